@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"example.com/fkinspect/inspect"
+)
+
+// durationVar defines a flag for a duration that is not negative.
+func durationVar(flags *pflag.FlagSet, target *time.Duration, name string, initial time.Duration, usage string) {
+	*target = initial
+	flags.Var((*duration)(target), name, usage)
+}
+
+type duration time.Duration
+
+func (d *duration) Type() string { return "duration" }
+
+func (d *duration) String() string {
+	if *d == 0 {
+		return "0"
+	}
+	return inspect.Span(time.Duration(*d))
+}
+
+func (d *duration) Set(text string) error {
+	parsed, err := time.ParseDuration(text)
+	if err != nil || parsed < 0 {
+		return errors.New("write a duration with its unit, such as 90s, 5m or 2h")
+	}
+	*d = duration(parsed)
+	return nil
+}
+
+// choiceVar defines a flag that takes one of a few words. The first is its default.
+func choiceVar(flags *pflag.FlagSet, target *string, name, shorthand string, choices []string, usage string) {
+	*target = choices[0]
+	flags.VarP(choice{target, choices}, name, shorthand, usage+": "+strings.Join(choices, ", "))
+}
+
+type choice struct {
+	target  *string
+	choices []string
+}
+
+func (c choice) Type() string   { return "string" }
+func (c choice) String() string { return *c.target }
+
+func (c choice) Set(text string) error {
+	text = strings.ToLower(text)
+	if !slices.Contains(c.choices, text) {
+		return fmt.Errorf("choose one of %s", strings.Join(c.choices, ", "))
+	}
+	*c.target = text
+	return nil
+}
+
+// namesVar defines a flag that repeats. An empty name is refused, since it is
+// usually a variable that a pipeline forgot to set.
+func namesVar(flags *pflag.FlagSet, target *[]string, name, usage string) {
+	flags.Func(name, usage+" (repeatable)", func(text string) error {
+		if strings.TrimSpace(text) == "" {
+			return errors.New("the name is empty")
+		}
+		*target = append(*target, text)
+		return nil
+	})
+}

@@ -1,0 +1,78 @@
+// Package cli is fkinspect's command line. Each command collects a snapshot,
+// has it judged, and hands the report to a renderer.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"example.com/fkinspect/cmd/internal/render"
+)
+
+// Streams are the standard streams of a run.
+type Streams struct {
+	In       io.Reader
+	Out, Err io.Writer
+}
+
+// An exitCode ends a command that has already said all there is to say.
+type exitCode int
+
+const (
+	exitClean      exitCode = 0
+	exitFindings   exitCode = 1 // or a write was refused
+	exitError      exitCode = 2 // bad usage, or nothing could be inspected
+	exitIncomplete exitCode = 3 // or the outcome of a write is unknown
+)
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
+
+// Run runs one command line and returns its exit code.
+func Run(ctx context.Context, args []string, streams Streams) int {
+	root := newRoot()
+	root.SetArgs(append([]string{}, args...)) // cobra reads os.Args in place of nil
+	root.SetIn(streams.In)
+	root.SetOut(streams.Out)
+	root.SetErr(streams.Err)
+
+	err := root.ExecuteContext(ctx)
+	if code, ok := errors.AsType[exitCode](err); ok || err == nil {
+		return int(code)
+	}
+	render.Error(streams.Err, err)
+	return int(exitError)
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "fkinspect",
+		Short: "Find what blocks Apache Flink jobs on Kafka",
+		Long: `fkinspect finds what blocks Apache Flink jobs on Kafka, says whose it is, and
+gives the cause and the next command to run.
+
+Exit codes: 0 clean, 1 findings, 2 bad usage or nothing could be inspected,
+3 no findings but something could not be read.`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
+	})
+	root.AddCommand(
+		newTxnCommand(),
+	)
+	return root
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

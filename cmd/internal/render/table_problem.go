@@ -1,0 +1,172 @@
+package render
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/jedib0t/go-pretty/v6/text"
+
+	"example.com/fkinspect/inspect"
+)
+
+// How much of a long list the table shows. JSON has all of it.
+const (
+	topicsShown = 4
+	namesShown  = 8
+)
+
+var colourOf = map[inspect.Severity]text.Color{
+	inspect.Critical: text.FgRed,
+	inspect.Warning:  text.FgYellow,
+	inspect.Info:     text.FgCyan,
+}
+
+// A problem is the findings that share a cause. The first speaks for them all.
+type problem []inspect.Finding
+
+func fold(findings []inspect.Finding) []problem {
+	type key struct{ check, problem string }
+	var problems []problem
+	index := map[key]int{}
+	for _, f := range findings {
+		k := key{f.Check, f.Problem}
+		if i, seen := index[k]; seen && f.Problem != "" {
+			problems[i] = append(problems[i], f)
+			continue
+		}
+		index[k] = len(problems)
+		problems = append(problems, problem{f})
+	}
+	return problems
+}
+
+func (p *page) problem(findings problem) {
+	first := findings[0]
+	heading := fmt.Sprintf("%s  %s  (%s)", strings.ToUpper(string(first.Severity)), first.Check, first.Confidence)
+	if first.Ignored {
+		heading += "  ignored"
+	}
+	p.heading(heading, colourOf[first.Severity])
+	p.paragraph(first.Summary)
+	p.field("Also", findings.others())
+	p.field("Blocks", findings.blocked())
+	p.field("Groups", findings.groups())
+
+	var evidence []string
+	for _, e := range first.Evidence {
+		evidence = append(evidence, e.Name+": "+e.Value)
+	}
+	p.field("Evidence", strings.Join(evidence, "; "))
+	p.field("Settle", first.Settle)
+	p.field("Cause", first.Cause)
+	p.field("Remedy", first.Remedy)
+	p.command("Next", first.NextCommand)
+	p.command("Read", CommandLine([]string{"fkinspect", "kb", "show", first.Article}))
+}
+
+// others says whom the folded findings are about.
+func (findings problem) others() string {
+	if len(findings) == 1 {
+		return ""
+	}
+	var subtasks []int32
+	var partitions []inspect.Partition
+	var ids []string
+	for _, f := range findings[1:] {
+		switch s := f.Subject; {
+		case s.Subtask != nil:
+			subtasks = append(subtasks, *s.Subtask)
+		case s.TransactionalID != "":
+			ids = append(ids, s.TransactionalID)
+		case s.Partition != nil:
+			partitions = append(partitions, inspect.Partition{Topic: s.Topic, Number: *s.Partition})
+		}
+	}
+	more := fmt.Sprintf("%d more like it", len(findings)-1)
+	switch {
+	case len(subtasks) > 0:
+		return more + ", in " + numbered("subtask", subtasks)
+	case len(ids) > 0:
+		return more + ": " + inspect.Some(ids, namesShown)
+	case len(partitions) > 0:
+		return more + ", on " + partitionList(partitions)
+	}
+	return more
+}
+
+func (findings problem) blocked() string {
+	withheld := map[inspect.Partition]*int64{}
+	for _, f := range findings {
+		for _, b := range f.Blocked {
+			withheld[b.Partition] = b.Withheld
+		}
+	}
+	if len(withheld) == 0 {
+		return ""
+	}
+	var total int64
+	unread := 0
+	for _, offsets := range withheld {
+		if offsets == nil {
+			unread++
+		} else {
+			total += *offsets
+		}
+	}
+	amount := inspect.Count(total, "offset")
+	if unread == len(withheld) {
+		amount = "an unknown number of offsets"
+	} else if unread > 0 {
+		amount = "at least " + amount
+	}
+	return partitionList(slices.Collect(maps.Keys(withheld))) + "; " + amount + " withheld"
+}
+
+func (findings problem) groups() string {
+	var groups []string
+	for _, f := range findings {
+		groups = append(groups, f.BlockedGroups...)
+	}
+	slices.Sort(groups)
+	return inspect.Some(slices.Compact(groups), namesShown)
+}
+
+// partitionList words partitions by topic: "audit partition 2, orders partitions 0-11".
+func partitionList(partitions []inspect.Partition) string {
+	numbers := map[string][]int32{}
+	for _, p := range partitions {
+		numbers[p.Topic] = append(numbers[p.Topic], p.Number)
+	}
+	var topics []string
+	for _, topic := range slices.Sorted(maps.Keys(numbers)) {
+		topics = append(topics, topic+" "+numbered("partition", numbers[topic]))
+	}
+	return inspect.Some(topics, topicsShown)
+}
+
+// numbered words a set of numbers as ranges: "subtasks 0-3, 7".
+func numbered(noun string, numbers []int32) string {
+	numbers = slices.Compact(slices.Sorted(slices.Values(numbers)))
+	if len(numbers) > 1 {
+		noun += "s"
+	}
+	var ranges []string
+	for len(numbers) > 0 {
+		run := 1
+		for run < len(numbers) && numbers[run] == numbers[run-1]+1 {
+			run++
+		}
+		if run == 1 {
+			ranges = append(ranges, fmt.Sprint(numbers[0]))
+		} else {
+			ranges = append(ranges, fmt.Sprintf("%d-%d", numbers[0], numbers[run-1]))
+		}
+		numbers = numbers[run:]
+	}
+	if len(ranges) > namesShown {
+		ranges = append(ranges[:namesShown], "...")
+	}
+	return noun + " " + strings.Join(ranges, ", ")
+}

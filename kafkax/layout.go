@@ -1,0 +1,173 @@
+package kafkax
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net"
+	"slices"
+	"strconv"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"example.com/fkinspect/inspect"
+)
+
+// Kafka's internal topics.
+const (
+	offsetsTopic  = "__consumer_offsets"
+	txnStateTopic = "__transaction_state"
+)
+
+var (
+	describeTopic = task{"see the topic", "Describe on the topic"}
+	errNoLeader   = errors.New("no broker leads it; one may be down")
+)
+
+// A Layout says which brokers there are, and which one leads each partition.
+type Layout struct {
+	ClusterID string
+	Brokers   []*Broker
+	Topics    map[string]Topic
+}
+
+// A Topic is one topic of a Layout.
+type Topic struct {
+	ID      [16]byte
+	Leaders []Leader // by partition number
+	Err     error    // why a topic that was asked for by name has no leaders
+}
+
+// A Leader is a broker's tenure of a partition. Broker is nil if there is no leader.
+type Leader struct {
+	Broker *Broker
+	Epoch  int32
+}
+
+// Layout reads the layout of the named topics, or of all topics if names is nil.
+func (c *Cluster) Layout(ctx context.Context, names []string) (*Layout, error) {
+	req := kmsg.NewPtrMetadataRequest()
+	req.AllowAutoTopicCreation = false
+	if names != nil {
+		req.Topics = make([]kmsg.MetadataRequestTopic, len(names))
+		for i := range names {
+			req.Topics[i].Topic = &names[i]
+		}
+	}
+	resp, err := req.RequestWith(ctx, c.seed)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the topics from %s: %w", c.seed.Addr, err)
+	}
+
+	layout := &Layout{Topics: make(map[string]Topic, len(resp.Topics))}
+	if resp.ClusterID != nil {
+		layout.ClusterID = *resp.ClusterID
+	}
+	byID := map[int32]*Broker{}
+	for _, b := range resp.Brokers {
+		byID[b.NodeID] = c.broker(net.JoinHostPort(b.Host, strconv.Itoa(int(b.Port))))
+	}
+	layout.Brokers = slices.SortedFunc(maps.Values(byID), func(a, b *Broker) int { return cmp.Compare(a.Addr, b.Addr) })
+
+	for _, t := range resp.Topics {
+		if t.Topic == nil {
+			continue
+		}
+		slices.SortFunc(t.Partitions, func(a, b kmsg.MetadataResponseTopicPartition) int {
+			return cmp.Compare(a.Partition, b.Partition)
+		})
+		topic := Topic{ID: t.TopicID, Err: kerr.ErrorForCode(t.ErrorCode), Leaders: make([]Leader, len(t.Partitions))}
+		for i, p := range t.Partitions {
+			topic.Leaders[i] = Leader{Broker: byID[p.Leader], Epoch: p.LeaderEpoch}
+		}
+		layout.Topics[*t.Topic] = topic
+	}
+	return layout, nil
+}
+
+// Leader returns a partition's leader, or the zero Leader if the layout lacks the partition.
+func (l *Layout) Leader(p inspect.Partition) Leader {
+	if leaders := l.Topics[p.Topic].Leaders; p.Number >= 0 && int(p.Number) < len(leaders) {
+		return leaders[p.Number]
+	}
+	return Leader{}
+}
+
+// Partitions lists the partitions of these topics, in order.
+func (l *Layout) Partitions(topics []string) []inspect.Partition {
+	var partitions []inspect.Partition
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(topics))) {
+		for number := range l.Topics[name].Leaders {
+			partitions = append(partitions, inspect.Partition{Topic: name, Number: int32(number)})
+		}
+	}
+	return partitions
+}
+
+// requireTopics checks the topics that the user named. One that does not exist
+// is an error that gives the nearest names; one that is denied is a gap.
+func (c *Cluster) requireTopics(ctx context.Context, layout *Layout, names []string, gaps *gapLog) error {
+	for _, name := range names {
+		err := layout.Topics[name].Err
+		if isAny(err, kerr.UnknownTopicOrPartition, kerr.InvalidTopicException) {
+			unknown := &inspect.UnknownNameError{Kind: "topic", Name: name}
+			if all, err := c.Layout(ctx, nil); err == nil {
+				unknown.Known = slices.Collect(maps.Keys(all.Topics))
+			}
+			return unknown
+		}
+		if err != nil {
+			gaps.fail(describeTopic, "topic", name, err)
+		}
+	}
+	return nil
+}
+
+// askLeaders sends each leader its partitions in chunks of the given size, all
+// leaders at once, and returns their answers. Partitions without a leader, and
+// leaders that do not answer, become gaps.
+func askLeaders[R any](l *Layout, partitions []inspect.Partition, chunkSize int, t task, gaps *gapLog,
+	ask func(*Broker, []inspect.Partition) (R, error),
+) []R {
+	led := map[*Broker][]inspect.Partition{}
+	for _, p := range partitions {
+		if leader := l.Leader(p).Broker; leader != nil {
+			led[leader] = append(led[leader], p)
+		} else {
+			gaps.fail(task{what: "read the partition"}, "partition", p.String(), errNoLeader)
+		}
+	}
+	answers := onEach(slices.Collect(maps.Keys(led)), func(b *Broker) (answers []R) {
+		for chunk := range slices.Chunk(led[b], chunkSize) {
+			answer, err := ask(b, chunk)
+			if err != nil {
+				gaps.failBroker(t, b, err)
+				break
+			}
+			answers = append(answers, answer)
+		}
+		return answers
+	})
+	return slices.Concat(slices.Collect(maps.Values(answers))...)
+}
+
+// byTopic groups partition numbers under their topic, as requests list them.
+func byTopic(partitions []inspect.Partition) map[string][]int32 {
+	numbers := map[string][]int32{}
+	for _, p := range partitions {
+		numbers[p.Topic] = append(numbers[p.Topic], p.Number)
+	}
+	return numbers
+}
+
+// failPartition records a partition's error. An ACL applies to the whole topic.
+func (g *gapLog) failPartition(t task, p inspect.Partition, err error) {
+	if reasonFor(err) == inspect.Denied {
+		g.fail(t, "topic", p.Topic, err)
+		return
+	}
+	g.fail(t, "partition", p.String(), err)
+}

@@ -1,0 +1,93 @@
+package kafkax
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"example.com/fkinspect/inspect"
+)
+
+const offsetsPerRequest = 5000
+
+var readOffsets = task{"read offsets", "Describe on the topic"}
+
+// An offsetQuery says which offset of a partition ListOffsets should return.
+type offsetQuery struct {
+	timestamp     int64
+	readCommitted bool
+}
+
+var (
+	startOffset  = offsetQuery{timestamp: -2}
+	stableOffset = offsetQuery{timestamp: -1, readCommitted: true}
+	endOffset    = offsetQuery{timestamp: -1}
+)
+
+// bounds reads the bounds of the partitions. Those it cannot read are absent.
+//
+// The end is read before the stable offset. The other way round, every
+// partition that is being written would seem to withhold something.
+func (l *Layout) bounds(ctx context.Context, partitions []inspect.Partition, gaps *gapLog) map[inspect.Partition]inspect.Bounds {
+	ends := l.offsets(ctx, partitions, endOffset, gaps)
+	written := slices.DeleteFunc(slices.Clone(partitions), func(p inspect.Partition) bool { return ends[p] == 0 })
+
+	var starts map[inspect.Partition]int64
+	var wg sync.WaitGroup
+	wg.Go(func() { starts = l.offsets(ctx, written, startOffset, gaps) })
+	stables := l.offsets(ctx, written, stableOffset, gaps)
+	wg.Wait()
+
+	bounds := make(map[inspect.Partition]inspect.Bounds, len(ends))
+	for p, end := range ends {
+		start, hasStart := starts[p]
+		stable, hasStable := stables[p]
+		if end == 0 || hasStart && hasStable {
+			bounds[p] = inspect.Bounds{Start: start, Stable: stable, End: max(end, stable, start)}
+		}
+	}
+	return bounds
+}
+
+// offsets answers one query for each partition. Those it cannot read are absent.
+func (l *Layout) offsets(ctx context.Context, partitions []inspect.Partition, query offsetQuery, gaps *gapLog) map[inspect.Partition]int64 {
+	answers := askLeaders(l, partitions, offsetsPerRequest, readOffsets, gaps,
+		func(b *Broker, chunk []inspect.Partition) (*kmsg.ListOffsetsResponse, error) {
+			return l.offsetsRequest(chunk, query).RequestWith(ctx, b)
+		})
+
+	offsets := make(map[inspect.Partition]int64, len(partitions))
+	for _, answer := range answers {
+		for _, topic := range answer.Topics {
+			for _, row := range topic.Partitions {
+				p := inspect.Partition{Topic: topic.Topic, Number: row.Partition}
+				if err := kerr.ErrorForCode(row.ErrorCode); err != nil {
+					gaps.failPartition(readOffsets, p, err)
+					continue
+				}
+				offsets[p] = row.Offset
+			}
+		}
+	}
+	return offsets
+}
+
+func (l *Layout) offsetsRequest(partitions []inspect.Partition, query offsetQuery) *kmsg.ListOffsetsRequest {
+	req := kmsg.NewPtrListOffsetsRequest()
+	if query.readCommitted {
+		req.IsolationLevel = 1
+	}
+	for name, numbers := range byTopic(partitions) {
+		leaders := l.Topics[name].Leaders
+		rows := make([]kmsg.ListOffsetsRequestTopicPartition, len(numbers))
+		for i, number := range numbers {
+			rows[i].Default()
+			rows[i].Partition, rows[i].Timestamp, rows[i].CurrentLeaderEpoch = number, query.timestamp, leaders[number].Epoch
+		}
+		req.Topics = append(req.Topics, kmsg.ListOffsetsRequestTopic{Topic: name, Partitions: rows})
+	}
+	return req
+}
