@@ -74,6 +74,7 @@ func (c Config) NewClient(addr string, extra ...kgo.Opt) (*kgo.Client, error) {
 var maxVersions = sync.OnceValue(func() *kversion.Versions {
 	versions := kversion.Stable()
 	versions.SetMaxKeyVersion(kmsg.OffsetFetch.Int16(), 9) // later answers name topics by id alone
+	versions.SetMaxKeyVersion(kmsg.Fetch.Int16(), 12)      // and so do these
 	return versions
 })
 

@@ -134,10 +134,8 @@ func askLeaders[R any](l *Layout, partitions []inspect.Partition, chunkSize int,
 ) []R {
 	led := map[*Broker][]inspect.Partition{}
 	for _, p := range partitions {
-		if leader := l.Leader(p).Broker; leader != nil {
+		if leader := l.leaderOrGap(p, gaps); leader != nil {
 			led[leader] = append(led[leader], p)
-		} else {
-			gaps.fail(task{what: "read the partition"}, "partition", p.String(), errNoLeader)
 		}
 	}
 	answers := onEach(slices.Collect(maps.Keys(led)), func(b *Broker) (answers []R) {
@@ -152,6 +150,15 @@ func askLeaders[R any](l *Layout, partitions []inspect.Partition, chunkSize int,
 		return answers
 	})
 	return slices.Concat(slices.Collect(maps.Values(answers))...)
+}
+
+// leaderOrGap returns the broker that leads a partition. If none does, it logs a gap and returns nil.
+func (l *Layout) leaderOrGap(p inspect.Partition, gaps *gapLog) *Broker {
+	leader := l.Leader(p).Broker
+	if leader == nil {
+		gaps.fail(task{what: "read the partition"}, "partition", p.String(), errNoLeader)
+	}
+	return leader
 }
 
 // byTopic groups partition numbers under their topic, as requests list them.
