@@ -50,7 +50,7 @@ linters:
             - {pkg: net, desc: checks are pure}
             - {pkg: os, desc: checks are pure}
         kb:
-          files: ["**/kb/**", "!$test"]
+          files: ["${base-path}/kb/**", "!$test"]
           deny:
             - {pkg: example.com/fkinspect/cmd, desc: the knowledge base stands alone}
             - {pkg: example.com/fkinspect/flinkx, desc: the knowledge base stands alone}

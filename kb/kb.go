@@ -1,5 +1,6 @@
 // Package kb is the knowledge base: Markdown articles, embedded in the binary,
-// that give each finding its cause and remedy.
+// that give each finding its cause and remedy. It also searches them, and finds
+// their signatures in logs.
 package kb
 
 import (
@@ -13,14 +14,22 @@ import (
 //go:embed articles/*.md
 var files embed.FS
 
-// An Article explains one problem. Its id is its file's name.
+// An Article explains one problem. Its id is its file's name, and the other
+// fields but the body are its front matter.
 type Article struct {
-	ID       string `yaml:"-"`
-	Title    string `yaml:"title"`
-	Category string `yaml:"category"`
+	ID       string `yaml:"-" json:"id"`
+	Title    string `yaml:"title" json:"title"`
+	Category string `yaml:"category" json:"category"`
+	// Keywords are the words that people use for the problem and the title lacks.
+	Keywords []string `yaml:"keywords" json:"-"`
+	// Invented maps each setting or metric that circulates but does not exist
+	// to the real one, or to "" if there is none.
+	Invented map[string]string `yaml:"invented" json:"-"`
+	// Logs holds the messages that point to this article.
+	Logs []Signature `yaml:"logs" json:"-"`
 	// Checks holds the advice for each check that names this article.
-	Checks map[string]Advice `yaml:"checks"`
-	Body   string            `yaml:"-"`
+	Checks map[string]Advice `yaml:"checks" json:"-"`
+	Body   string            `yaml:"-" json:"-"`
 }
 
 // Load reads one article.
@@ -31,8 +40,25 @@ func Load(id string) (*Article, error) {
 	}
 	frontMatter, body, _ := strings.Cut(string(source), "\n---\n")
 	article := &Article{ID: id, Body: strings.TrimSpace(body)}
-	if err := yaml.Unmarshal([]byte(frontMatter), article); err != nil {
+	decoder := yaml.NewDecoder(strings.NewReader(frontMatter))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(article); err != nil {
 		return nil, fmt.Errorf("article %s: %w", id, err)
 	}
 	return article, nil
+}
+
+// All reads every article, in the order of their files' names.
+func All() ([]*Article, error) {
+	entries, err := files.ReadDir("articles")
+	if err != nil {
+		return nil, err
+	}
+	articles := make([]*Article, len(entries))
+	for i, entry := range entries {
+		if articles[i], err = Load(strings.TrimSuffix(entry.Name(), ".md")); err != nil {
+			return nil, err
+		}
+	}
+	return articles, nil
 }

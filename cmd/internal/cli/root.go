@@ -66,6 +66,7 @@ Exit codes: 0 clean, 1 findings, 2 bad usage or nothing could be inspected,
 	})
 	root.AddCommand(
 		newTxnCommand(),
+		newKBCommand(),
 	)
 	return root
 }

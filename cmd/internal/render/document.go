@@ -18,6 +18,8 @@ const schemaVersion = 1
 type Document struct {
 	inspect.Report
 
+	Articles []Article `json:"articles,omitzero"`
+
 	// Conclusion is the command's answer in one line, where it has one.
 	Conclusion string `json:"conclusion,omitempty"`
 }

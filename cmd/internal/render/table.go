@@ -12,6 +12,12 @@ import (
 // writeTable leads with what is wrong, and ends with the answer in one line.
 func writeTable(w io.Writer, doc *Document) error {
 	p := newPage(w)
+	if len(doc.Articles) == 1 && doc.Articles[0].Markdown != "" {
+		p.markdown(doc.Articles[0].Markdown)
+		_, err := io.WriteString(w, p.String())
+		return err
+	}
+	p.articles(doc.Articles)
 	problems := fold(doc.Findings)
 	for _, problem := range problems {
 		p.problem(problem)
