@@ -17,6 +17,7 @@ require (
 	go.yaml.in/yaml/v3 v3.0.6
 	golang.org/x/sync v0.25.0
 	golang.org/x/term v0.49.0
+	golang.org/x/text v0.45.0
 	mvdan.cc/sh/v3 v3.15.0
 )
 
@@ -28,5 +29,4 @@ require (
 	github.com/pierrec/lz4/v4 v4.1.34 // indirect
 	github.com/rivo/uniseg v0.4.7 // indirect
 	golang.org/x/sys v0.51.0 // indirect
-	golang.org/x/text v0.22.0 // indirect
 )

@@ -62,6 +62,11 @@ func newBroker(version Version, id int32, controller string, options Options) (*
 	if id == 1 {
 		settings["process.roles"] = "broker,controller"
 		settings["listeners"] += ",CONTROLLER://" + controller
+		for _, l := range options.Listeners {
+			settings["listeners"] += "," + l.Name + "://" + l.Addr
+			settings["advertised.listeners"] += "," + l.Name + "://" + l.Advertised
+			settings["listener.security.protocol.map"] += "," + l.Name + ":" + l.Protocol
+		}
 	}
 	maps.Copy(settings, options.Settings)
 

@@ -28,6 +28,14 @@ type Options struct {
 	Dir string
 	// JVM holds more options for the brokers' JVMs.
 	JVM []string
+	// Listeners are further listeners of the first broker.
+	Listeners []Listener
+}
+
+// A Listener is a port of a broker, beside the plain one that the rig uses.
+type Listener struct {
+	Name, Protocol   string
+	Addr, Advertised string
 }
 
 // A Cluster is a running Kafka cluster, and an administrator's client for it.
