@@ -1,0 +1,68 @@
+package kafkatest
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// ReadCommitted returns the values that a read_committed consumer can read from a topic now.
+func (c *Cluster) ReadCommitted(tb testing.TB, topic string) []string {
+	tb.Helper()
+	topics, err := c.Admin.ListTopics(tb.Context(), topic)
+	require.NoError(tb, err)
+	var values []string
+	for _, p := range topics[topic].Partitions.Sorted() {
+		for offset, end := int64(0), int64(1); offset < end; {
+			fetched := c.fetch(tb, topics[topic].ID, p, offset)
+			records, next := kgo.ProcessFetchPartition(kgo.ProcessFetchPartitionOpts{
+				Offset: offset, IsolationLevel: kgo.ReadCommitted(), Topic: topic, Partition: p.Partition,
+			}, fetched, kgo.DefaultDecompressor(), nil)
+			require.NoError(tb, records.Err)
+			records.EachRecord(func(r *kgo.Record) { values = append(values, string(r.Value)) })
+			offset, end = next, fetched.LastStableOffset
+		}
+	}
+	return values
+}
+
+func (c *Cluster) fetch(tb testing.TB, id kadm.TopicID, p kadm.PartitionDetail, offset int64) *kmsg.FetchResponseTopicPartition {
+	tb.Helper()
+	partition := kmsg.NewFetchRequestTopicPartition()
+	partition.Partition, partition.FetchOffset, partition.PartitionMaxBytes = p.Partition, offset, 1<<20
+	req := kmsg.NewPtrFetchRequest()
+	req.IsolationLevel = 1
+	req.Topics = []kmsg.FetchRequestTopic{{Topic: p.Topic, TopicID: id, Partitions: []kmsg.FetchRequestTopicPartition{partition}}}
+	resp, err := req.RequestWith(tb.Context(), c.Client.Broker(int(p.Leader)))
+	require.NoError(tb, err)
+	require.NoError(tb, kerr.ErrorForCode(resp.ErrorCode))
+	return &resp.Topics[0].Partitions[0]
+}
+
+// A Delivery compares what a [Job] got through to its readers with the unbroken
+// sequences that it generated. A loss shows once a later record is delivered.
+type Delivery struct{ Records, Lost, Duplicated int }
+
+// Delivered reads the topic of a [Job].
+func (c *Cluster) Delivered(tb testing.TB, topic string) Delivery {
+	tb.Helper()
+	var d Delivery
+	seen, lengths := map[string]bool{}, map[int]int{}
+	for _, value := range c.ReadCommitted(tb, topic) {
+		var lane, number int
+		_, err := fmt.Sscan(value, &lane, &number)
+		require.NoError(tb, err)
+		seen[value], lengths[lane] = true, max(lengths[lane], number+1)
+		d.Records++
+	}
+	for _, length := range lengths {
+		d.Lost += length
+	}
+	d.Lost, d.Duplicated = d.Lost-len(seen), d.Records-len(seen)
+	return d
+}
