@@ -114,3 +114,12 @@ func isMove(err error) bool {
 func isAny(err error, targets ...error) bool {
 	return slices.ContainsFunc(targets, func(target error) bool { return errors.Is(err, target) })
 }
+
+// merge adds the gaps of another log, whose reads are over.
+func (g *gapLog) merge(other *gapLog) {
+	for cause, names := range other.scopes {
+		for name := range names {
+			g.add(cause.reason, cause.kind, name, cause.detail)
+		}
+	}
+}

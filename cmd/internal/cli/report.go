@@ -11,12 +11,15 @@ import (
 
 	"example.com/fkinspect/cmd/internal/render"
 	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/inspect/txn"
 	"example.com/fkinspect/kb"
 )
 
 // rules describes every check of every subject.
 func rules() []inspect.Rule {
-	return slices.Concat[[]inspect.Rule]()
+	return slices.Concat(
+		txn.Checks.Rules(),
+	)
 }
 
 // outputFlag chooses the format. Every command has it.

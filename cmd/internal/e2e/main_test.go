@@ -40,8 +40,13 @@ func run(t *testing.T, args ...string) result {
 func report(t *testing.T, c *kafkatest.Cluster, args ...string) result {
 	t.Helper()
 	r := run(t, append(args, "-b", c.Addr, "-o", "json")...)
-	require.NoError(t, json.Unmarshal([]byte(r.stdout), &r.Document), r)
+	r.decode(t)
 	return r
+}
+
+func (r *result) decode(t *testing.T) {
+	t.Helper()
+	require.NoError(t, json.Unmarshal([]byte(r.stdout), &r.Document), *r)
 }
 
 // of returns the findings of one check.

@@ -8,6 +8,7 @@ import (
 	"io"
 
 	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/inspect/txn"
 )
 
 // schemaVersion changes only when a JSON field changes its meaning or goes away.
@@ -18,7 +19,8 @@ const schemaVersion = 1
 type Document struct {
 	inspect.Report
 
-	Articles []Article `json:"articles,omitzero"`
+	Transactions []txn.Row `json:"transactions,omitzero"`
+	Articles     []Article `json:"articles,omitzero"`
 
 	// Conclusion is the command's answer in one line, where it has one.
 	Conclusion string `json:"conclusion,omitempty"`

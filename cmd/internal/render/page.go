@@ -2,12 +2,10 @@ package render
 
 import (
 	"io"
-	"os"
 	"strings"
 
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
-	"golang.org/x/term"
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -23,10 +21,7 @@ type page struct {
 	colour bool
 }
 
-func newPage(w io.Writer) *page {
-	file, ok := w.(*os.File)
-	return &page{colour: ok && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == ""}
-}
+func newPage(w io.Writer) *page { return &page{colour: decorated(w)} }
 
 // section separates what follows from what came before.
 func (p *page) section() {

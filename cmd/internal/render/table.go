@@ -26,6 +26,7 @@ func writeTable(w io.Writer, doc *Document) error {
 		p.heading("GAP  "+string(gap.Reason), text.FgMagenta)
 		p.paragraph(gap.Scope + ": " + gap.Detail)
 	}
+	p.healthyTransactions(doc.Transactions)
 
 	if doc.Conclusion != "" {
 		p.heading(doc.Conclusion)

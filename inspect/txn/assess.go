@@ -1,0 +1,163 @@
+package txn
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"example.com/fkinspect/inspect"
+)
+
+const (
+	// A writer is quiet after this many checkpoint intervals without a sign of life.
+	quietIntervals = 3
+	// One slow checkpoint must not page anyone, so no younger transaction fails a run.
+	minFailAge = 5 * time.Minute
+	// A transaction is expiring once it has used this share of its timeout.
+	expiringShare = 0.8
+)
+
+// A Verdict says what is the matter with an open transaction.
+type Verdict string
+
+// The verdicts.
+const (
+	Healthy    Verdict = "healthy"
+	Zombie     Verdict = "zombie"     // its writer is gone
+	Overdue    Verdict = "overdue"    // its writer is alive, and has left it open too long
+	Stuck      Verdict = "stuck"      // its coordinator cannot finish it
+	Hanging    Verdict = "hanging"    // a partition holds it open, and no coordinator does
+	Unverified Verdict = "unverified" // it may be hanging; the proof could not be completed
+)
+
+// An Assessment is a snapshot and the verdicts that follow from it.
+type Assessment struct {
+	*Snapshot
+	Now time.Time
+	// Transactions holds those that coordinators have open, oldest first.
+	Transactions []*Transaction
+	Sinks        map[string]*Sink // by prefix
+
+	readers readers
+}
+
+// A Transaction is an open transaction and the verdict on it.
+type Transaction struct {
+	Entry
+	Name Name
+	Sink *Sink // nil if the id does not have Flink's shape
+
+	Verdict    Verdict
+	Confidence inspect.Confidence
+	Age        time.Duration
+	// Silence is how long ago its writer, or any under its prefix, last showed life.
+	Silence time.Duration
+	// QuietAfter is the age at which it is noted, and FailAfter the age at which it fails a run.
+	QuietAfter, FailAfter time.Duration
+
+	*history
+	leftBehind string // the evidence, if its writer has moved on without it
+	unsettled  bool   // a later sample could change the verdict
+}
+
+// Assess gives each open transaction that the query covers a verdict.
+func Assess(s *Snapshot) *Assessment {
+	ids := histories(s.Samples)
+	a := &Assessment{Snapshot: s, Now: s.Samples[len(s.Samples)-1].At, Sinks: sinks(ids), readers: newReaders(s.Commits)}
+	for id, entry := range s.Samples[0].IDs {
+		// One that ended while it was watched blocks nobody.
+		if h := ids[id]; entry.State.Open() && s.Covers(entry) && h.changes == 0 {
+			a.Transactions = append(a.Transactions, a.judge(h))
+		}
+	}
+	slices.SortFunc(a.Transactions, func(x, y *Transaction) int {
+		return cmp.Or(x.Start.Compare(y.Start), cmp.Compare(x.ID, y.ID))
+	})
+	return a
+}
+
+func (a *Assessment) judge(h *history) *Transaction {
+	t := &Transaction{Entry: h.last, history: h, Verdict: Healthy, Confidence: inspect.Suspected}
+	t.Age = a.since(t.Start)
+	t.Silence = t.Age
+	var interval time.Duration
+	if name, ok := ParseName(t.ID); ok {
+		t.Name, t.Sink = name, a.Sinks[name.Prefix]
+		t.Silence, interval = a.since(t.Sink.LastStart), t.Sink.Interval
+	}
+	if t.seenAlive() {
+		t.Silence = 0
+	}
+	t.QuietAfter, t.FailAfter = a.thresholds(interval)
+
+	if t.State.Preparing() {
+		t.judgePreparing(a.Observe)
+	} else {
+		t.judgeOngoing()
+	}
+	return t
+}
+
+func (a *Assessment) since(start time.Time) time.Duration {
+	if start.IsZero() {
+		return 0
+	}
+	return max(0, a.Now.Sub(start))
+}
+
+// thresholds returns the ages at which a transaction is noted, and fails a run.
+func (q Query) thresholds(interval time.Duration) (quiet, fail time.Duration) {
+	switch {
+	case q.MaxAge > 0:
+		return q.MaxAge, q.MaxAge
+	case interval == 0:
+		return minFailAge, minFailAge
+	default:
+		return quietIntervals * interval, max(quietIntervals*interval, minFailAge)
+	}
+}
+
+// judgePreparing tells a stuck transaction from a healthy one, which is in a
+// Prepare state for some milliseconds at every commit.
+func (t *Transaction) judgePreparing(observe time.Duration) {
+	t.unsettled = true
+	switch {
+	case t.watched >= minWatch:
+		t.Verdict, t.Confidence = Stuck, inspect.Confirmed
+	case t.Age >= t.FailAfter, observe > 0 && t.watched >= observe:
+		t.Verdict = Stuck
+	}
+}
+
+func (t *Transaction) judgeOngoing() {
+	if t.Sink != nil && !t.written {
+		t.leftBehind = t.Sink.leftBehind(t.Name, t.Entry)
+	}
+	old := t.Age >= t.QuietAfter
+	t.unsettled = t.leftBehind != "" || old && !t.seenAlive()
+
+	switch {
+	case t.leftBehind != "" && t.watched >= minWatch:
+		t.Verdict, t.Confidence = Zombie, inspect.Confirmed
+	case old && (t.leftBehind != "" || t.Silence >= t.QuietAfter):
+		t.Verdict = Zombie
+	case old && t.seenAlive():
+		t.Verdict, t.Confidence = Overdue, inspect.Confirmed
+	case old:
+		t.Verdict = Overdue
+	}
+}
+
+// seenAlive reports whether its writer, or any under its prefix, did something between samples.
+func (t *Transaction) seenAlive() bool { return t.written || t.Sink != nil && t.Sink.Moved }
+
+// Expiring reports whether the broker will soon abort the transaction.
+func (t *Transaction) Expiring() bool {
+	return t.State == Ongoing && !t.TwoPhase() && t.Timeout > 0 && t.Age.Seconds() >= expiringShare*t.Timeout.Seconds()
+}
+
+// Troubled reports whether there is a finding about the transaction.
+func (t *Transaction) Troubled() bool { return t.Verdict != Healthy || t.Expiring() }
+
+// Deadline returns when the broker will abort the transaction.
+func (t *Transaction) Deadline() time.Time { return t.Start.Add(t.Timeout) }

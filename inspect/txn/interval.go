@@ -1,0 +1,77 @@
+package txn
+
+import (
+	"slices"
+	"time"
+)
+
+const (
+	// The interval is estimated from this many of the newest ids of this many subtasks.
+	intervalIDs      = 32
+	intervalSubtasks = 4
+	// A step this many times the usual one is an outage, not a checkpoint.
+	outageFactor = 4
+)
+
+// estimateInterval returns the time from one checkpoint to the next, or zero.
+func (s *Sink) estimateInterval() time.Duration {
+	var estimates []time.Duration
+	informative := 0
+	for _, l := range s.lanes() {
+		used := l.used()
+		if len(used) < 2 {
+			continue
+		}
+		slices.SortStableFunc(used, func(a, b slot) int { return a.last.Start.Compare(b.last.Start) })
+		used = used[max(0, len(used)-intervalIDs):]
+		if s.Pooling {
+			// Slots are reused, so only the newest two transactions are neighbours.
+			estimates = append(estimates, used[len(used)-1].last.Start.Sub(used[len(used)-2].last.Start))
+		} else {
+			estimates = append(estimates, slopes(used)...)
+		}
+		if informative++; informative == intervalSubtasks {
+			break
+		}
+	}
+	return median(estimates)
+}
+
+// slopes returns the time per n between every two ids that no outage separates.
+//
+// A start time is that of the first record, which under sparse traffic falls
+// anywhere in its interval. Distant pairs divide that error, so their median
+// (the Theil-Sen estimate) is close where the median of neighbours is not.
+func slopes(byStart lane) []time.Duration {
+	var steps []time.Duration
+	for i := 1; i < len(byStart); i++ {
+		if step := slope(byStart[i-1], byStart[i]); step > 0 {
+			steps = append(steps, step)
+		}
+	}
+	usual := median(steps)
+
+	var all []time.Duration
+	runStart := 0
+	for i := 1; i < len(byStart); i++ {
+		if step := slope(byStart[i-1], byStart[i]); step <= 0 || step > outageFactor*usual {
+			runStart = i
+		}
+		for _, earlier := range byStart[runStart:i] {
+			all = append(all, slope(earlier, byStart[i]))
+		}
+	}
+	return all
+}
+
+func slope(a, b slot) time.Duration { return b.last.Start.Sub(a.last.Start) / time.Duration(b.n-a.n) }
+
+// median returns the middle value, the higher of two, or zero if there is none.
+// The higher errs on the side of patience.
+func median(values []time.Duration) time.Duration {
+	if len(values) == 0 {
+		return 0
+	}
+	slices.Sort(values)
+	return values[len(values)/2]
+}

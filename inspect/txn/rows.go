@@ -1,0 +1,57 @@
+package txn
+
+import (
+	"time"
+
+	"example.com/fkinspect/inspect"
+)
+
+// A Row is one open transaction as a report lists it.
+type Row struct {
+	// TransactionalID and State are nil for a producer that no visible id has.
+	TransactionalID *string             `json:"transactional_id"`
+	Prefix          string              `json:"prefix,omitempty"`
+	ProducerID      int64               `json:"producer_id"`
+	Epoch           int16               `json:"epoch"`
+	State           *State              `json:"state"`
+	Verdict         Verdict             `json:"verdict"`
+	Start           time.Time           `json:"start,omitzero"`
+	Age             *float64            `json:"age"`
+	Timeout         float64             `json:"timeout,omitempty"`
+	Partitions      []inspect.Partition `json:"partitions"`
+}
+
+// Rows lists the open transactions, those without a coordinator first.
+func (a *Assessment) Rows() []Row {
+	rows := make([]Row, 0, len(a.Orphans)+len(a.Transactions))
+	for _, o := range a.Orphans {
+		row := Row{ProducerID: o.ProducerID, Epoch: o.Epoch, Verdict: o.Verdict(), Partitions: []inspect.Partition{o.Partition}}
+		if o.Owner.State != Absent {
+			name, _ := ParseName(o.Owner.ID)
+			row.TransactionalID, row.State, row.Prefix = &o.Owner.ID, &o.Owner.State, name.Prefix
+		}
+		rows = append(rows, row)
+	}
+	for _, t := range a.Transactions {
+		row := Row{
+			TransactionalID: &t.ID, Prefix: t.Name.Prefix, ProducerID: t.ProducerID, Epoch: t.Epoch,
+			State: &t.State, Verdict: t.Verdict, Start: t.Start.UTC(), Age: seconds(t.Age), Timeout: t.Timeout.Seconds(),
+			Partitions: append([]inspect.Partition{}, t.Partitions...),
+		}
+		if t.Verdict == Healthy && t.Expiring() {
+			row.Verdict = Overdue
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// Verdict returns [Hanging] or [Unverified].
+func (o Orphan) Verdict() Verdict {
+	if o.Doubt == Proven {
+		return Hanging
+	}
+	return Unverified
+}
+
+func seconds(d time.Duration) *float64 { return new(float64(d.Milliseconds()) / 1000) }

@@ -1,0 +1,93 @@
+package txn
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+)
+
+// A Sink is what the ids under one prefix show of the Flink sink that writes them.
+type Sink struct {
+	Prefix string
+	// Pooling reports POOLING naming, which alone has an id with n = 0.
+	Pooling bool
+	// Interval is the achieved checkpoint interval, or zero if the ids do not show it.
+	Interval time.Duration
+	// LastStart is when its newest transaction began.
+	LastStart time.Time
+	// Moved reports a new id, epoch or record between samples.
+	Moved bool
+
+	subtasks map[int32]lane
+}
+
+// A lane holds the ids of one subtask that exist, in order of n.
+type lane []slot
+
+type slot struct {
+	n int64
+	*history
+}
+
+// sinks sorts the ids that have Flink's shape by prefix and subtask.
+func sinks(ids map[string]*history) map[string]*Sink {
+	all := map[string]*Sink{}
+	for id, h := range ids {
+		name, ok := ParseName(id)
+		if !ok || h.last.State == Absent {
+			continue
+		}
+		s := all[name.Prefix]
+		if s == nil {
+			s = &Sink{Prefix: name.Prefix, subtasks: map[int32]lane{}}
+			all[name.Prefix] = s
+		}
+		s.subtasks[name.Subtask] = append(s.subtasks[name.Subtask], slot{name.N, h})
+		s.Pooling = s.Pooling || name.N == 0
+		s.Moved = s.Moved || h.moved()
+		if h.last.Start.After(s.LastStart) {
+			s.LastStart = h.last.Start
+		}
+	}
+	for _, s := range all {
+		for _, l := range s.subtasks {
+			slices.SortFunc(l, func(a, b slot) int { return cmp.Compare(a.n, b.n) })
+		}
+		s.Interval = s.estimateInterval()
+	}
+	return all
+}
+
+// lanes returns the subtasks' lanes, lowest subtask first.
+func (s *Sink) lanes() []lane {
+	lanes := make([]lane, 0, len(s.subtasks))
+	for _, subtask := range slices.Sorted(maps.Keys(s.subtasks)) {
+		lanes = append(lanes, s.subtasks[subtask])
+	}
+	return lanes
+}
+
+// used returns the ids whose start time says when a live writer reached them.
+func (l lane) used() lane {
+	return l.where(func(s slot) bool { return s.last.State.Used() })
+}
+
+func (l lane) where(keep func(slot) bool) lane {
+	var kept lane
+	for _, s := range l {
+		if keep(s) {
+			kept = append(kept, s)
+		}
+	}
+	return kept
+}
+
+// above returns the ids with a higher n.
+func (l lane) above(n int64) lane {
+	i, found := slices.BinarySearchFunc(l, n, func(s slot, n int64) int { return cmp.Compare(s.n, n) })
+	if found {
+		i++
+	}
+	return l[i:]
+}

@@ -1,0 +1,74 @@
+package txn
+
+import (
+	"maps"
+	"slices"
+
+	"example.com/fkinspect/inspect"
+)
+
+// A Watch is what a later sample must read to settle the verdicts.
+type Watch struct {
+	IDs []string
+	// Prefixes holds those under which any newly opened id matters too.
+	Prefixes   map[string]bool
+	Partitions []inspect.Partition
+}
+
+// Unsettled returns what is worth another look, and false if that is nothing.
+func (a *Assessment) Unsettled() (Watch, bool) {
+	ids := map[string]bool{}
+	prefixes := map[string]bool{}
+	for _, t := range a.Transactions {
+		if t.unsettled {
+			ids[t.ID] = true
+			if t.Sink != nil && t.State == Ongoing {
+				prefixes[t.Name.Prefix] = true
+			}
+		}
+	}
+
+	partitions := map[inspect.Partition]bool{}
+	for _, sample := range a.Samples {
+		for id, entry := range sample.IDs {
+			if name, ok := ParseName(id); !ids[id] && (!ok || !prefixes[name.Prefix]) {
+				continue
+			}
+			ids[id] = true
+			if entry.State == Ongoing {
+				for _, p := range entry.Partitions {
+					partitions[p] = true
+				}
+			}
+		}
+	}
+	return Watch{
+		IDs:        slices.Collect(maps.Keys(ids)),
+		Prefixes:   prefixes,
+		Partitions: slices.Collect(maps.Keys(partitions)),
+	}, len(ids) > 0
+}
+
+// Troubled returns the writers that there is a finding about.
+func (a *Assessment) Troubled() []Writer {
+	var writers []Writer
+	for _, t := range a.Transactions {
+		if t.Troubled() {
+			writers = append(writers, t.writers()...)
+		}
+	}
+	for _, o := range a.Orphans {
+		if o.Doubt == Proven {
+			writers = append(writers, o.Writer)
+		}
+	}
+	return writers
+}
+
+func (t *Transaction) writers() []Writer {
+	writers := make([]Writer, len(t.Partitions))
+	for i, p := range t.Partitions {
+		writers[i] = Writer{ProducerID: t.ProducerID, Partition: p}
+	}
+	return writers
+}

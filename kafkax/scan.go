@@ -1,0 +1,166 @@
+package kafkax
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+
+	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/inspect/txn"
+)
+
+const (
+	// A scan during which leadership moved is repeated, after a pause.
+	scanAttempts = 3
+	rescanPause  = 200 * time.Millisecond
+	// neighbourRounds bounds how far the trail of an idle job's ids is followed.
+	neighbourRounds = 10
+)
+
+// A scan is one attempt to read the cluster's transactions.
+type scan struct {
+	cluster *Cluster
+	layout  *Layout
+	access  access
+	gaps    gapLog
+
+	snapshot txn.Snapshot
+	first    txn.Sample
+}
+
+// Transactions finds the open transactions that the query covers, and gathers
+// what is needed to judge them. It calls waiting before it waits for a later sample.
+func (c *Cluster) Transactions(ctx context.Context, query txn.Query, waiting func()) (*txn.Snapshot, []inspect.Gap, error) {
+	var s *scan
+	for attempt := 1; ; attempt++ {
+		next := &scan{cluster: c, snapshot: txn.Snapshot{Query: query}}
+		if err := next.run(ctx); err != nil && s == nil {
+			return nil, nil, err
+		} else if err == nil && (s == nil || ctx.Err() == nil) {
+			s = next
+		}
+		if !s.gaps.moved || attempt == scanAttempts || !sleep(ctx, rescanPause) {
+			break
+		}
+	}
+	assessment := s.watch(ctx, waiting)
+	s.findReaders(ctx, assessment.Troubled())
+	return &s.snapshot, s.gaps.list(), nil
+}
+
+func (s *scan) run(ctx context.Context) error {
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	wg.Go(func() { s.access = s.cluster.access(ctx, &s.gaps) })
+
+	partitions, err := s.readLayout(ctx)
+	if err != nil {
+		return err
+	}
+	s.first.IDs = map[string]txn.Entry{}
+	wg.Go(func() {
+		s.layout.describe(ctx, s.layout.openIDs(ctx, &s.gaps), s.first.IDs, &s.gaps)
+		s.readNeighbours(ctx)
+		s.first.At = time.Now()
+	})
+	s.readPartitions(ctx, partitions)
+	wg.Wait()
+
+	s.noteHidden()
+	s.snapshot.Orphans = s.prove(ctx, s.unclaimed())
+	s.snapshot.ClusterID, s.snapshot.Samples = s.layout.ClusterID, []txn.Sample{s.first}
+	return nil
+}
+
+// readLayout reads the layout, and returns the partitions to scan.
+func (s *scan) readLayout(ctx context.Context) (partitions []inspect.Partition, err error) {
+	topics := s.snapshot.Topics
+	var asked []string
+	if len(topics) > 0 {
+		asked = append(slices.Clone(topics), txnStateTopic)
+	}
+	if s.layout, err = s.cluster.Layout(ctx, asked); err != nil {
+		return nil, err
+	}
+	if err := s.cluster.requireTopics(ctx, s.layout, topics, &s.gaps); err != nil {
+		return nil, err
+	}
+	if len(topics) == 0 {
+		topics = slices.DeleteFunc(slices.Collect(maps.Keys(s.layout.Topics)), func(name string) bool { return name == txnStateTopic })
+	}
+
+	if _, listed := s.layout.Topics[txnStateTopic]; !listed {
+		// Only asking by name tells a hidden topic from one that is not there yet.
+		byName, err := s.cluster.Layout(ctx, []string{txnStateTopic})
+		if err != nil {
+			return nil, err
+		}
+		s.layout.Topics[txnStateTopic] = byName.Topics[txnStateTopic]
+	}
+	for _, p := range s.layout.Partitions([]string{txnStateTopic}) {
+		if s.layout.Leader(p).Broker == nil {
+			s.gaps.fail(task{what: "read the transactions that it coordinates"}, "partition", p.String(), errNoLeader)
+		}
+	}
+	return s.layout.Partitions(topics), nil
+}
+
+// readPartitions reads the transactions that the partitions hold open. Offsets
+// are cheap to read and producers are not, so offsets choose where to look.
+func (s *scan) readPartitions(ctx context.Context, partitions []inspect.Partition) {
+	s.snapshot.Bounds = s.layout.bounds(ctx, partitions, &s.gaps)
+	maps.DeleteFunc(s.snapshot.Bounds, func(_ inspect.Partition, b inspect.Bounds) bool {
+		// An emptied log shows no stable offset to lag, and blocks again at its next write.
+		emptied := b.End > 0 && b.Start == b.End
+		return b.Stable == b.End && !emptied
+	})
+	s.first.Writes, _ = s.layout.openWrites(ctx, slices.Collect(maps.Keys(s.snapshot.Bounds)), &s.gaps)
+}
+
+func (s *scan) readNeighbours(ctx context.Context) {
+	for range neighbourRounds {
+		ids, known := s.snapshot.Neighbours(s.first), len(s.first.IDs)
+		s.layout.describe(ctx, ids, s.first.IDs, &s.gaps)
+		if len(ids) == 0 || len(s.first.IDs) < known+len(ids) {
+			return
+		}
+	}
+}
+
+// unclaimed returns the open writes that no open transaction lists.
+func (s *scan) unclaimed() []txn.Write {
+	suspects := maps.Clone(s.first.Writes)
+	for _, entry := range s.first.IDs {
+		for _, p := range entry.Partitions {
+			if entry.State.Open() {
+				delete(suspects, txn.Writer{ProducerID: entry.ProducerID, Partition: p})
+			}
+		}
+	}
+	return slices.Collect(maps.Values(suspects))
+}
+
+func (s *scan) noteHidden() {
+	for _, pattern := range s.access.hiddenIDs {
+		s.gaps.fail(task{"see every transaction", "Describe on all transactional ids"}, "transactional id", pattern, kerr.TransactionalIDAuthorizationFailed)
+	}
+	if len(s.snapshot.Topics) == 0 {
+		for _, pattern := range s.access.hiddenTopics {
+			s.gaps.fail(task{"see every topic", "Read on all topics, or --topic"}, "topic", pattern, kerr.TopicAuthorizationFailed)
+		}
+	}
+}
+
+// sleep waits, and reports false if the context ends first.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}

@@ -1,0 +1,64 @@
+package kafkax
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/inspect/txn"
+)
+
+// Pauses between samples double, from the time that a healthy commit takes to
+// one that spares the brokers.
+const firstPause, longestPause = 25 * time.Millisecond, 2 * time.Second
+
+// watch takes later samples until every verdict is settled or the time is up.
+func (s *scan) watch(ctx context.Context, waiting func()) *txn.Assessment {
+	budget := s.snapshot.Observe
+	if deadline, ok := ctx.Deadline(); ok {
+		budget = min(budget, time.Until(deadline)*3/4) // the rest is for the last sample and the groups
+	}
+	end := time.Now().Add(budget)
+
+	assessment := txn.Assess(&s.snapshot)
+	var lastGaps *gapLog
+	for pause := firstPause; time.Now().Before(end); pause = min(2*pause, longestPause) {
+		watch, unsettled := assessment.Unsettled()
+		if !unsettled {
+			return assessment
+		}
+		if pause == 8*firstPause && waiting != nil { // sooner would be a flicker
+			waiting()
+		}
+		if !sleep(ctx, min(pause, time.Until(end))) {
+			break
+		}
+		lastGaps = &gapLog{}
+		s.snapshot.Samples = append(s.snapshot.Samples, s.sample(ctx, watch, lastGaps))
+		assessment = txn.Assess(&s.snapshot)
+	}
+	// A sample that failed matters only if no later one made up for it.
+	if _, unsettled := assessment.Unsettled(); unsettled && lastGaps != nil {
+		s.gaps.merge(lastGaps)
+	}
+	return assessment
+}
+
+func (s *scan) sample(ctx context.Context, watch txn.Watch, gaps *gapLog) txn.Sample {
+	ids := watch.IDs
+	if len(watch.Prefixes) > 0 {
+		for _, id := range s.layout.openIDs(ctx, gaps) {
+			if name, ok := txn.ParseName(id); ok && watch.Prefixes[name.Prefix] {
+				ids = append(ids, id)
+			}
+		}
+	}
+	slices.Sort(ids)
+
+	sample := txn.Sample{At: time.Now(), IDs: make(map[string]txn.Entry, len(ids))}
+	s.layout.describe(ctx, slices.Compact(ids), sample.IDs, gaps)
+	scanned := slices.DeleteFunc(watch.Partitions, func(p inspect.Partition) bool { return s.layout.Leader(p).Broker == nil })
+	sample.Writes, _ = s.layout.openWrites(ctx, scanned, gaps)
+	return sample
+}
