@@ -2,6 +2,7 @@ package kafkax
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -27,9 +28,7 @@ func (l *Layout) committedOffsets(ctx context.Context, keep func(topic string) b
 	for _, groups := range onEach(l.Brokers, func(b *Broker) map[string]commits {
 		return b.committedOffsets(ctx, b.groups(ctx, gaps), keep, gaps)
 	}) {
-		for name, offsets := range groups {
-			all[name] = offsets
-		}
+		maps.Copy(all, groups)
 	}
 	return all
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -145,8 +146,8 @@ func (c *Cluster) Close() {
 		c.Client.Close()
 		c.tv1.Close()
 	}
-	for i := len(c.Brokers) - 1; i >= 0; i-- { // the controller goes last
-		switch b := c.Brokers[i]; {
+	for _, v := range slices.Backward(c.Brokers) { // the controller goes last
+		switch b := v; {
 		case b.Process == nil:
 		case c.tempDir == "":
 			b.Stop()

@@ -8,6 +8,7 @@ package kafkatest
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -47,8 +48,8 @@ var shared struct {
 // Main runs the tests, and then stops what they shared. Call it from TestMain.
 func Main(m *testing.M) {
 	m.Run()
-	for i := len(shared.cleanups) - 1; i >= 0; i-- {
-		shared.cleanups[i]()
+	for _, v := range slices.Backward(shared.cleanups) {
+		v()
 	}
 }
 

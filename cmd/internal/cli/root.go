@@ -65,6 +65,7 @@ Exit codes: 0 clean, 1 findings, 2 bad usage or nothing could be inspected,
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
 	root.AddCommand(
+		newDemoCommand(),
 		newTxnCommand(),
 		newKBCommand(),
 	)

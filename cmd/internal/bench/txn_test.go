@@ -1,0 +1,22 @@
+package bench
+
+import (
+	"fmt"
+	"testing"
+)
+
+const transactionsCommand = "org.apache.kafka.tools.TransactionsCommand"
+
+func BenchmarkTxn(b *testing.B) {
+	c := largeCluster(b)
+	findHanging := job{expect: fmt.Sprint(hungProducer)}
+	for _, broker := range c.Brokers {
+		findHanging.commands = append(findHanging.commands,
+			kafkaTool(b, transactionsCommand, "--bootstrap-server", c.Addr, "find-hanging", "--broker-id", fmt.Sprint(broker.ID)))
+	}
+	for _, format := range []string{"table", "json"} {
+		b.Run(format, func(b *testing.B) {
+			compare(b, fkinspect(b, fmt.Sprint(hungProducer), "txn", "-b", c.Addr, "--observe", "0", "-o", format), findHanging)
+		})
+	}
+}
