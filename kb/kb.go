@@ -25,11 +25,20 @@ type Article struct {
 	// Invented maps each setting or metric that circulates but does not exist
 	// to the real one, or to "" if there is none.
 	Invented map[string]string `yaml:"invented" json:"-"`
+	// Renamed maps each deprecated key to the current one.
+	Renamed map[string]string `yaml:"renamed" json:"-"`
 	// Logs holds the messages that point to this article.
 	Logs []Signature `yaml:"logs" json:"-"`
 	// Checks holds the advice for each check that names this article.
 	Checks map[string]Advice `yaml:"checks" json:"-"`
 	Body   string            `yaml:"-" json:"-"`
+}
+
+// Section returns the Markdown under a second-level heading.
+func (a *Article) Section(heading string) string {
+	_, rest, _ := strings.Cut(a.Body, "\n## "+heading+"\n")
+	section, _, _ := strings.Cut(rest, "\n## ")
+	return strings.TrimSpace(section)
 }
 
 // Load reads one article.

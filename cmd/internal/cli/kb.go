@@ -48,16 +48,39 @@ func newKBCommand() *cobra.Command {
 		Example: "  fkinspect kb show transaction-timeout\n  fkinspect kb show txn-zombie",
 		Args:    cobra.ExactArgs(1),
 		RunE:    consult(showArticle),
+	}, &cobra.Command{
+		Use:     "search WORDS...",
+		Short:   "Find articles by symptom, message or setting",
+		Example: "  fkinspect kb search windows not firing\n  fkinspect kb search checkpoint.timeout",
+		Args:    cobra.MinimumNArgs(1),
+		RunE:    consult(searchArticles),
 	})
 	return cmd
 }
 
 func listArticles(articles []*kb.Article, _ []string) (*render.Document, error) {
 	slices.SortStableFunc(articles, func(a, b *kb.Article) int { return cmp.Compare(a.Category, b.Category) })
-	return &render.Document{
-		Articles:   render.Listing(articles),
-		Conclusion: inspect.Count(len(articles), "article") + ". Read one with 'fkinspect kb show ID'.",
-	}, nil
+	doc := &render.Document{Conclusion: inspect.Count(len(articles), "article") + ". Read one with 'fkinspect kb show ID'."}
+	for _, article := range articles {
+		doc.Articles = append(doc.Articles, render.Article{Article: article})
+	}
+	return doc, nil
+}
+
+func searchArticles(articles []*kb.Article, words []string) (*render.Document, error) {
+	const mostResults = 8
+	query := strings.Join(words, " ")
+	doc := &render.Document{
+		Articles:    []render.Article{},
+		Corrections: kb.Correct(articles, query),
+		Conclusion:  "No article has these words. Try others, or 'fkinspect kb list'.",
+	}
+	found := kb.Search(articles, query)
+	for i, article := range found[:min(len(found), mostResults)] {
+		doc.Articles = append(doc.Articles, render.Article{Article: article, Rank: i + 1})
+		doc.Conclusion = "Read the best match with 'fkinspect kb show " + found[0].ID + "'."
+	}
+	return doc, nil
 }
 
 func showArticle(articles []*kb.Article, args []string) (*render.Document, error) {

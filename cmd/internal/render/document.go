@@ -9,6 +9,7 @@ import (
 
 	"example.com/fkinspect/inspect"
 	"example.com/fkinspect/inspect/txn"
+	"example.com/fkinspect/kb"
 )
 
 // schemaVersion changes only when a JSON field changes its meaning or goes away.
@@ -21,6 +22,9 @@ type Document struct {
 
 	Transactions []txn.Row `json:"transactions,omitzero"`
 	Articles     []Article `json:"articles,omitzero"`
+
+	Corrections []kb.Correction `json:"corrections,omitzero"`
+	Matches     []Match         `json:"matches,omitzero"`
 
 	// Conclusion is the command's answer in one line, where it has one.
 	Conclusion string `json:"conclusion,omitempty"`

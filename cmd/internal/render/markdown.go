@@ -12,11 +12,23 @@ import (
 	mdtext "github.com/yuin/goldmark/text"
 )
 
+func parseMarkdown(source []byte) ast.Node {
+	return goldmark.New(goldmark.WithExtensions(extension.Table)).Parser().Parse(mdtext.NewReader(source))
+}
+
+// FirstParagraph returns the first paragraph of some Markdown as prose.
+func FirstParagraph(markdown string) string {
+	source := []byte(markdown)
+	if first := parseMarkdown(source).FirstChild(); first != nil {
+		return strings.ReplaceAll(inline(first, source), "`", "")
+	}
+	return ""
+}
+
 // markdown lays out an article.
 func (p *page) markdown(article string) {
 	source := []byte(article)
-	root := goldmark.New(goldmark.WithExtensions(extension.Table)).Parser().Parse(mdtext.NewReader(source))
-	for block := root.FirstChild(); block != nil; block = block.NextSibling() {
+	for block := parseMarkdown(source).FirstChild(); block != nil; block = block.NextSibling() {
 		if _, ok := block.(*ast.Heading); ok {
 			p.heading(inline(block, source), text.FgCyan)
 			continue

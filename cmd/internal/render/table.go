@@ -17,7 +17,9 @@ func writeTable(w io.Writer, doc *Document) error {
 		_, err := io.WriteString(w, p.String())
 		return err
 	}
+	p.corrections(doc.Corrections)
 	p.articles(doc.Articles)
+	p.matches(doc.Matches)
 	problems := fold(doc.Findings)
 	for _, problem := range problems {
 		p.problem(problem)

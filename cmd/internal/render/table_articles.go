@@ -9,28 +9,35 @@ import (
 // An Article is a row of a list of articles, or with Markdown the whole text.
 type Article struct {
 	*kb.Article
+	Rank     int    `json:"rank,omitempty"` // in a search, from 1
 	Markdown string `json:"markdown,omitempty"`
 }
 
-// Listing returns the articles as rows.
-func Listing(articles []*kb.Article) []Article {
-	rows := make([]Article, len(articles))
-	for i, article := range articles {
-		rows[i].Article = article
-	}
-	return rows
-}
-
-// articles lists ids beside titles, under their categories.
+// articles lists ids beside titles, under their categories unless they are ranked.
 func (p *page) articles(articles []Article) {
 	width := 0
 	for _, a := range articles {
 		width = max(width, len(a.ID))
 	}
 	for i, a := range articles {
-		if i == 0 || a.Category != articles[i-1].Category {
+		if a.Rank == 1 {
+			p.section()
+		} else if a.Rank == 0 && (i == 0 || a.Category != articles[i-1].Category) {
 			p.heading(a.Category, text.FgCyan)
 		}
 		p.prose(text.Pad("  "+a.ID, width+4, ' '), a.Title)
+	}
+}
+
+func (p *page) corrections(corrections []kb.Correction) {
+	for _, c := range corrections {
+		switch {
+		case c.Deprecated:
+			p.heading(c.Name+" is deprecated. Use "+c.Use+".", text.FgYellow)
+		case c.Use == "":
+			p.heading("There is no such key or metric: "+c.Name+". Nothing takes its place.", text.FgYellow)
+		default:
+			p.heading("There is no such key or metric: "+c.Name+". Use "+c.Use+".", text.FgYellow)
+		}
 	}
 }
