@@ -30,9 +30,6 @@ var readOnly = map[kmsg.Key]bool{
 	kmsg.OffsetFetch:          true,
 }
 
-// The client library accepts request timeouts in this range.
-const minOverhead, maxOverhead = time.Second, 15 * time.Minute
-
 var (
 	errNoAnswer    = errors.New("no answer in time")
 	errUnsupported = errors.New("the broker does not support this request")
@@ -43,7 +40,7 @@ var (
 type Broker struct {
 	Addr string
 
-	config Config
+	link   *link
 	client *kgo.Client
 	err    error       // from creating the client
 	silent atomic.Bool // it has once outlasted our patience
@@ -53,22 +50,9 @@ type Broker struct {
 }
 
 func newBroker(addr string, config Config) *Broker {
-	b := &Broker{Addr: addr, config: config}
-	b.client, b.err = config.NewClient(addr)
+	b := &Broker{Addr: addr, link: newLink(addr, config)}
+	b.client, b.err = b.link.newClient()
 	return b
-}
-
-// NewClient returns a client whose only seed is the given address. Requests to
-// its SeedBrokers()[0] go to that address and nowhere else.
-func (c Config) NewClient(addr string, extra ...kgo.Opt) (*kgo.Client, error) {
-	options := []kgo.Opt{
-		kgo.SeedBrokers(addr),
-		kgo.ClientID("fkinspect"),
-		kgo.DisableClientMetrics(),
-		kgo.MaxVersions(maxVersions()),
-		kgo.RequestTimeoutOverhead(min(max(c.Patience, minOverhead), maxOverhead)),
-	}
-	return kgo.NewClient(append(append(options, c.Options...), extra...)...)
 }
 
 var maxVersions = sync.OnceValue(func() *kversion.Versions {
@@ -90,19 +74,21 @@ func (b *Broker) Request(ctx context.Context, req kmsg.Request) (kmsg.Response, 
 		return nil, errNoAnswer
 	}
 
-	patient, cancel := context.WithTimeout(ctx, b.config.Patience)
+	patient, cancel := context.WithTimeout(ctx, b.link.Patience)
 	defer cancel()
+	start := time.Now()
 	resp, err := b.client.SeedBrokers()[0].Request(patient, req)
+	b.link.Log.Debug("request", "type", key.Name(), "took", time.Since(start), "answered", err == nil)
 	switch {
 	case err == nil:
 		return resp, nil
 	case errors.Is(patient.Err(), context.DeadlineExceeded), errors.Is(err, os.ErrDeadlineExceeded):
 		b.silent.Store(true)
 		return nil, errNoAnswer
-	case key != kmsg.ApiVersions && b.lacks(ctx, key):
+	case key != kmsg.ApiVersions && b.link.reached() == ready && b.lacks(ctx, key):
 		return nil, errUnsupported
 	}
-	return nil, err
+	return nil, b.link.explain(err)
 }
 
 // Versions returns the requests and features that the broker supports.

@@ -8,26 +8,30 @@ package kafkax
 
 import (
 	"context"
-	"errors"
+	"crypto/tls"
 	"fmt"
+	"log/slog"
+	"net"
+	"slices"
+	"strconv"
 	"sync"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
+	"github.com/twmb/franz-go/pkg/sasl"
 )
-
-// connectTimeout bounds the first contact, so that a wrong address fails quickly.
-const connectTimeout = 4 * time.Second
 
 // Config says how to reach a cluster.
 type Config struct {
 	Seeds []string // bootstrap addresses, as host:port
-	// Options holds the TLS and SASL settings.
-	Options []kgo.Opt
+	// TLS returns the settings for a connection to one host. It is nil without TLS.
+	TLS  func(host string) *tls.Config
+	SASL sasl.Mechanism // nil without SASL
 	// Patience is how long a broker may take over one request. A broker that
 	// takes longer is not asked again, which leaves time for the others.
 	Patience time.Duration
+	// Log, if set, gets each step of connecting and each request, at debug level.
+	Log *slog.Logger
 }
 
 // A Cluster is a set of connections to the brokers of one cluster.
@@ -35,47 +39,89 @@ type Cluster struct {
 	config Config
 	seed   *Broker // the bootstrap address that answered first
 
+	advertisedTried chan struct{} // closed once advertisedErr is known
+	advertisedErr   error
+
 	mu      sync.Mutex
 	brokers map[string]*Broker // by address
+	closed  bool
 }
 
-// Connect tries all the seeds at once, and returns as soon as one answers.
+// Connect tries all the seeds at once, and returns as soon as one answers. If
+// none does, the error holds a [ConnectError] for each way in which they failed.
 func Connect(ctx context.Context, config Config) (*Cluster, error) {
-	c := &Cluster{config: config, brokers: map[string]*Broker{}}
-	type attempt struct {
-		broker *Broker
-		err    error
+	c := &Cluster{config: config, brokers: map[string]*Broker{}, advertisedTried: make(chan struct{})}
+	seed, advertised, failed := c.contactAny(ctx, config.Seeds)
+	if seed == nil {
+		c.Close()
+		return nil, failed.join("cannot connect to", "")
 	}
-	attempts := make(chan attempt, len(config.Seeds))
-	for _, addr := range config.Seeds {
+	c.seed = seed
+	go c.tryAdvertised(context.WithoutCancel(ctx), advertised)
+	return c, nil
+}
+
+// tryAdvertised finds out whether any address that the cluster gives for its
+// brokers works from here. It runs beside the first Layout, and opens the
+// connections that the run is about to need, so a healthy run never waits longer for it.
+func (c *Cluster) tryAdvertised(ctx context.Context, addrs []string) {
+	defer close(c.advertisedTried)
+	if slices.Contains(addrs, c.seed.Addr) {
+		return
+	}
+	if len(addrs) == 0 {
+		c.advertisedErr = fmt.Errorf("%s answers, but advertises no broker on this listener", c.seed.Addr)
+	} else if broker, _, failed := c.contactAny(ctx, addrs); broker == nil {
+		c.advertisedErr = fmt.Errorf("%s answers, but no broker that it advertises can be reached\n%w", c.seed.Addr, failed.join("advertised listener",
+			"Bootstrap from a listener that is meant for this network, or correct the brokers' advertised.listeners."))
+	}
+}
+
+func (c *Cluster) awaitAdvertised(ctx context.Context) error {
+	select {
+	case <-c.advertisedTried:
+		return c.advertisedErr
+	case <-ctx.Done():
+		return fmt.Errorf("%s answers, but no broker that it advertises did in time", c.seed.Addr)
+	}
+}
+
+// contactAny returns the first broker to answer and the addresses that it
+// advertises, or else why each one failed.
+func (c *Cluster) contactAny(ctx context.Context, addrs []string) (*Broker, []string, failures) {
+	type attempt struct {
+		broker     *Broker
+		advertised []string
+		failure    *ConnectError
+	}
+	attempts := make(chan attempt, len(addrs))
+	for _, addr := range addrs {
+		a := attempt{broker: c.broker(addr)}
 		go func() {
-			ctx, cancel := context.WithTimeout(ctx, connectTimeout)
-			defer cancel()
-			broker := c.broker(addr)
-			brokersOnly := kmsg.NewPtrMetadataRequest()
-			brokersOnly.Topics = []kmsg.MetadataRequestTopic{}
-			_, err := brokersOnly.RequestWith(ctx, broker)
-			attempts <- attempt{broker, err}
+			a.advertised, a.failure = a.broker.contact(ctx)
+			attempts <- a
 		}()
 	}
-
-	var errs []error
-	for range config.Seeds {
+	failed := failures{}
+	for range addrs {
 		a := <-attempts
-		if a.err == nil {
-			c.seed = a.broker
-			return c, nil
+		if a.failure == nil {
+			return a.broker, a.advertised, nil
 		}
-		errs = append(errs, fmt.Errorf("cannot reach %s: %w", a.broker.Addr, a.err))
+		failed[*a.failure] = append(failed[*a.failure], a.broker.Addr)
 	}
-	c.Close()
-	return nil, errors.Join(errs...)
+	return nil, nil, failed
+}
+
+func addrOf(b kmsg.MetadataResponseBroker) string {
+	return net.JoinHostPort(b.Host, strconv.Itoa(int(b.Port)))
 }
 
 // Close closes every connection.
 func (c *Cluster) Close() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.closed = true
 	for _, broker := range c.brokers {
 		broker.close()
 	}
@@ -86,6 +132,9 @@ func (c *Cluster) broker(addr string) *Broker {
 	defer c.mu.Unlock()
 	if c.brokers[addr] == nil {
 		c.brokers[addr] = newBroker(addr, c.config)
+		if c.closed { // tryAdvertised may start that late
+			c.brokers[addr].close()
+		}
 	}
 	return c.brokers[addr]
 }

@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net"
 	"slices"
-	"strconv"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -61,6 +59,9 @@ func (c *Cluster) Layout(ctx context.Context, names []string) (*Layout, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the topics from %s: %w", c.seed.Addr, err)
 	}
+	if err := c.awaitAdvertised(ctx); err != nil {
+		return nil, err
+	}
 
 	layout := &Layout{Topics: make(map[string]Topic, len(resp.Topics))}
 	if resp.ClusterID != nil {
@@ -68,7 +69,7 @@ func (c *Cluster) Layout(ctx context.Context, names []string) (*Layout, error) {
 	}
 	byID := map[int32]*Broker{}
 	for _, b := range resp.Brokers {
-		byID[b.NodeID] = c.broker(net.JoinHostPort(b.Host, strconv.Itoa(int(b.Port))))
+		byID[b.NodeID] = c.broker(addrOf(b))
 	}
 	layout.Brokers = slices.SortedFunc(maps.Values(byID), func(a, b *Broker) int { return cmp.Compare(a.Addr, b.Addr) })
 

@@ -7,21 +7,27 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // A login is the one entry of sasl.jaas.config:
 //
 //	org.apache.kafka.common.security.plain.PlainLoginModule required username="a" password='b';
 type login struct {
-	module  string // the class without its package, which Flink's shading changes
-	options map[string]string
+	module    string // the class without its package
+	options   map[string]string
+	hasUnread bool // it has a comment, or an option that a later one replaces
 }
 
-// jaasToken matches as Java's StreamTokenizer does for Kafka: a gap, a quoted
-// string, a sign or a word. Words may hold more than Java allows.
-var jaasToken = regexp.MustCompile(`^(?:(\s+|//[^\n]*|/\*(?s:.*?)\*/)|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[=;]|[^\s"'=;]+)`)
+// jaasToken matches as Java's StreamTokenizer does for Kafka: a space, a comment,
+// a quoted string, a sign or a word. Words may hold more than Java allows.
+var jaasToken = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:\s+|//[^\n]*|/\*(?s:.*?)(?:\*/|$)|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[=;]|[^\s"'=;]+)`)
+})
 
-var jaasEscape = regexp.MustCompile(`\\(?:[0-3][0-7]{0,2}|[4-7][0-7]?|.)`)
+var jaasEscape = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\\(?:[0-3][0-7]{0,2}|[4-7][0-7]?|.)`)
+})
 
 // parseLogin reads a JAAS entry. Its errors quote nothing, since a stray quote
 // can put a password in any position.
@@ -30,6 +36,8 @@ func parseLogin(text string) (login, error) {
 	if err != nil {
 		return login{}, err
 	}
+	commented := slices.ContainsFunc(tokens, isComment)
+	tokens = slices.DeleteFunc(tokens, isComment)
 	if end := slices.Index(tokens, ";"); end >= 0 {
 		if end != len(tokens)-1 {
 			return login{}, errors.New(`text follows the first ";"; give one login module, and quote a value that holds ";"`)
@@ -41,37 +49,42 @@ func parseLogin(text string) (login, error) {
 		return login{}, errors.New(`it must begin with a login module and the word "required", with no quotes around the whole`)
 	}
 
-	class := unquote(tokens[0])
-	entry := login{module: class[strings.LastIndex(class, ".")+1:], options: map[string]string{}}
-	for i, option := range slices.Collect(slices.Chunk(tokens[2:], 3)) {
+	entry := login{module: simpleName(unquote(tokens[0])), options: map[string]string{}}
+	options := slices.Collect(slices.Chunk(tokens[2:], 3))
+	for i, option := range options {
 		if len(option) < 3 || option[0] == "=" || option[1] != "=" || option[2] == "=" {
 			return login{}, fmt.Errorf(`option %d is not written as name="value"`, i+1)
 		}
 		entry.options[unquote(option[0])] = unquote(option[2])
 	}
+	entry.hasUnread = commented || len(entry.options) < len(options)
 	return entry, nil
 }
 
 func jaasTokens(text string) ([]string, error) {
 	var tokens []string
 	for text != "" {
-		match := jaasToken.FindStringSubmatch(text)
-		if match == nil {
+		token := jaasToken().FindString(text)
+		if token == "" {
 			return nil, errors.New(`a quote is not closed; in a properties file, write a quote inside a value as \\" and a backslash as \\\\`)
 		}
-		if match[1] == "" {
-			tokens = append(tokens, match[0])
+		if trim(token) != "" {
+			tokens = append(tokens, token)
 		}
-		text = text[len(match[0]):]
+		text = text[len(token):]
 	}
 	return tokens, nil
+}
+
+func isComment(token string) bool {
+	return strings.HasPrefix(token, "//") || strings.HasPrefix(token, "/*")
 }
 
 func unquote(token string) string {
 	if token[0] != '"' && token[0] != '\'' {
 		return token
 	}
-	return jaasEscape.ReplaceAllStringFunc(token[1:len(token)-1], func(escape string) string {
+	return jaasEscape().ReplaceAllStringFunc(token[1:len(token)-1], func(escape string) string {
 		if code, err := strconv.ParseUint(escape[1:], 8, 8); err == nil {
 			return string(rune(code))
 		}

@@ -4,10 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
-	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/magiconair/properties"
 	"golang.org/x/text/encoding"
@@ -36,6 +35,9 @@ func readSettings(file string, overrides []string) (settings, error) {
 		}
 		for key, value := range written {
 			short := strings.TrimPrefix(key, flinkPrefix)
+			if bare := strings.TrimPrefix(strings.Trim(key, `'"`), flinkPrefix); bare != short && isHonoured(bare) {
+				return nil, fmt.Errorf("%s: %s is in quotes, as in SQL or YAML; write key=value without them", file, bare)
+			}
 			if _, shadowed := written[short]; short == key || !shadowed {
 				s[short] = value
 			}
@@ -48,7 +50,7 @@ func readSettings(file string, overrides []string) (settings, error) {
 		}
 		s[key] = value
 	}
-	for key, value := range maps.All(s) {
+	for key, value := range s {
 		s[key] = trim(value)
 	}
 	return s, nil
@@ -65,7 +67,17 @@ func trim(value string) string {
 	return strings.TrimFunc(value, func(r rune) bool { return r <= ' ' })
 }
 
-var lineNumber = regexp.MustCompile(`^properties: Line (\d+)`)
+// caveat warns of a value that looks like UTF-8 that was read as ISO 8859-1.
+func (s settings) caveat() string {
+	for key, value := range s {
+		raw, err := charmap.ISO8859_1.NewEncoder().String(value)
+		if isHonoured(key) && err == nil && raw != value && utf8.ValidString(raw) {
+			return `The properties seem to be saved as UTF-8, but Java and fkinspect read them as ISO 8859-1. ` +
+				`Write each accented letter as a \uXXXX escape.`
+		}
+	}
+	return ""
+}
 
 // readProperties reads a properties file in the given encoding, unless a byte-order mark names another.
 func readProperties(file string, standard encoding.Encoding) (map[string]string, error) {
@@ -85,8 +97,9 @@ func readProperties(file string, standard encoding.Encoding) (map[string]string,
 	if err != nil {
 		// The library's message quotes the line, so only its number is kept.
 		where := file
-		if match := lineNumber.FindStringSubmatch(err.Error()); match != nil {
-			where += ", near line " + match[1]
+		var line int
+		if _, err := fmt.Sscanf(err.Error(), "properties: Line %d", &line); err == nil {
+			where += fmt.Sprint(", near line ", line)
 		}
 		return nil, fmt.Errorf(`%s: a line has no key, or a \u without four hex digits; write a backslash as \\`, where)
 	}
@@ -94,6 +107,10 @@ func readProperties(file string, standard encoding.Encoding) (map[string]string,
 }
 
 func readFile(name string) ([]byte, error) {
+	// The error would quote the name.
+	if strings.Contains(name, "-BEGIN") || strings.Contains(name, "\n") || straySecret().MatchString(name) {
+		return nil, errors.New("a file's content was given in place of its name")
+	}
 	file, err := os.Open(name)
 	if err != nil {
 		return nil, err

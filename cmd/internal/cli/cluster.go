@@ -19,7 +19,7 @@ type clusterFlags struct {
 }
 
 func (f *clusterFlags) register(cmd *cobra.Command) {
-	f.connectionFlags.register(cmd.Flags())
+	f.connectionFlags.register(cmd)
 	f.reportFlags.register(cmd.Flags())
 	durationVar(cmd.Flags(), &f.observe, "observe", 5*time.Second,
 		"longest wait for a second sample, taken only when a verdict needs one; 0 never waits")
@@ -51,7 +51,7 @@ func (f *clusterFlags) examine(cmd *cobra.Command, examine examination) (*render
 	ctx, cancel := context.WithTimeout(cmd.Context(), limit)
 	defer cancel()
 
-	cluster, err := f.connect(ctx, f.timeout)
+	cluster, err := f.connect(ctx, f.timeout, cmd.ErrOrStderr())
 	if err != nil {
 		return nil, err
 	}

@@ -4,63 +4,108 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
+	"log/slog"
 	"os"
-	"strings"
+	"slices"
 	"time"
 
-	"github.com/spf13/pflag"
-	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/spf13/cobra"
 
 	"example.com/fkinspect/kafkax"
 	"example.com/fkinspect/kafkax/clientconfig"
 )
 
-// connectionFlags say how to reach a cluster.
-type connectionFlags struct {
+// There is no default cluster: a gate must not pass by checking the wrong one.
+var errNoCluster = errors.New("name the cluster with --bootstrap-server, FKINSPECT_BOOTSTRAP_SERVER or bootstrap.servers")
+
+// An endpoint says how to reach one cluster. It knows no flag or variable by
+// name, so a command may have several.
+type endpoint struct {
 	bootstrap, file string
 	overrides       []string
 }
 
-func (f *connectionFlags) register(flags *pflag.FlagSet) {
-	flags.StringVarP(&f.bootstrap, "bootstrap-server", "b", "",
-		"brokers as `HOST:PORT`, comma-separated (default $FKINSPECT_BOOTSTRAP_SERVER, else bootstrap.servers)")
-	flags.StringVar(&f.file, "command-config", "", "Java client properties `FILE` (default $FKINSPECT_COMMAND_CONFIG)")
-	// These are checked later, because pflag would quote a bad one, secret and all.
-	flags.StringArrayVarP(&f.overrides, "command-property", "X", nil, "client property as `KEY=VALUE`, which overrides the file (repeatable)")
-}
-
 // connect opens the cluster for a run that may take as long as timeout.
-func (f *connectionFlags) connect(ctx context.Context, timeout time.Duration) (*kafkax.Cluster, error) {
-	client, err := clientconfig.Load(cmp.Or(f.file, os.Getenv("FKINSPECT_COMMAND_CONFIG")), f.overrides)
+func (e endpoint) connect(ctx context.Context, timeout time.Duration, log *slog.Logger) (*kafkax.Cluster, error) {
+	overrides := e.overrides
+	if e.bootstrap != "" {
+		overrides = append(slices.Clip(overrides), "bootstrap.servers="+e.bootstrap)
+	}
+	client, err := clientconfig.Load(e.file, overrides)
 	if err != nil {
 		return nil, err
 	}
-	bootstrap := cmp.Or(f.bootstrap, os.Getenv("FKINSPECT_BOOTSTRAP_SERVER"), client.Bootstrap)
-	seeds := strings.Fields(strings.ReplaceAll(bootstrap, ",", " "))
-	if len(seeds) == 0 {
-		// There is no default: a gate must not pass by checking the wrong cluster.
-		return nil, errors.New("name the cluster with --bootstrap-server or FKINSPECT_BOOTSTRAP_SERVER")
+	if len(client.Seeds) == 0 {
+		return nil, errNoCluster
 	}
-	// A frozen broker may use up a third of the run, which leaves time for the others.
-	config := kafkax.Config{Seeds: seeds, Patience: timeout / 3}
-	if client.SASL != nil {
-		config.Options = []kgo.Opt{kgo.SASL(client.SASL)}
+	log.Debug("connecting", "seeds", client.Seeds, "properties", e.file, "tls", client.TLS != nil, "sasl", client.SASL != nil)
+	cluster, err := kafkax.Connect(ctx, kafkax.Config{
+		Seeds: client.Seeds, TLS: client.TLS, SASL: client.SASL, Log: log,
+		Patience: timeout / 3, // a frozen broker may use up a third of the run, which leaves time for the others
+	})
+	if failure, ok := errors.AsType[*kafkax.ConnectError](err); ok && failure.Step == kafkax.StepSASL {
+		err = client.WithCaveat(err)
 	}
-	return kafkax.Connect(ctx, config)
+	return cluster, err
 }
 
-// args returns the flags that make a printed command reach the same cluster.
-// They never hold a secret.
-func (f *connectionFlags) args() []string {
+// args returns the flags, under these names, that make a printed command reach
+// the same cluster. They never hold a secret.
+func (e endpoint) args(bootstrapFlag, fileFlag, overrideFlag string) []string {
 	var args []string
-	if f.bootstrap != "" {
-		args = append(args, "-b", f.bootstrap)
+	if e.bootstrap != "" {
+		args = append(args, bootstrapFlag, e.bootstrap)
 	}
-	if f.file != "" {
-		args = append(args, "--command-config", f.file)
+	if e.file != "" {
+		args = append(args, fileFlag, e.file)
 	}
-	for _, override := range clientconfig.Printable(f.overrides) {
-		args = append(args, "-X", override)
+	for _, override := range clientconfig.Printable(e.overrides) {
+		args = append(args, overrideFlag, override)
 	}
 	return args
 }
+
+// connectionFlags say how to reach a command's main cluster.
+type connectionFlags struct {
+	typed   endpoint
+	verbose bool
+}
+
+func (f *connectionFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVarP(&f.typed.bootstrap, "bootstrap-server", "b", "",
+		"brokers as `HOST:PORT`, comma-separated (default $FKINSPECT_BOOTSTRAP_SERVER, else bootstrap.servers)")
+	flags.StringVar(&f.typed.file, "command-config", "", "Java client properties `FILE` (default $FKINSPECT_COMMAND_CONFIG)")
+	// These are checked later, because pflag would quote a bad one, secret and all.
+	flags.StringArrayVarP(&f.typed.overrides, "command-property", "X", nil, "client property as `KEY=VALUE`, which overrides the file (repeatable)")
+	flags.BoolVar(&f.verbose, "verbose", false, "log each step of connecting, and each request, to stderr")
+
+	// So would cobra quote a stray argument, which may be the end of a property that lacks its quotes.
+	if validate := cmd.Args; validate != nil {
+		cmd.Args = func(cmd *cobra.Command, args []string) error {
+			err := validate(cmd, args)
+			if err != nil && len(args) > 0 && len(f.typed.overrides) > 0 {
+				return errors.New("there is an argument too many; write each property as one word, -X 'key=value'")
+			}
+			return err
+		}
+	}
+}
+
+func (f *connectionFlags) connect(ctx context.Context, timeout time.Duration, stderr io.Writer) (*kafkax.Cluster, error) {
+	e := f.typed
+	e.bootstrap = cmp.Or(e.bootstrap, os.Getenv("FKINSPECT_BOOTSTRAP_SERVER"))
+	e.file = cmp.Or(e.file, os.Getenv("FKINSPECT_COMMAND_CONFIG"))
+	return e.connect(ctx, timeout, f.logger(stderr))
+}
+
+func (f *connectionFlags) logger(stderr io.Writer) *slog.Logger {
+	if !f.verbose {
+		return slog.New(slog.DiscardHandler)
+	}
+	return slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: slog.LevelDebug}))
+}
+
+// args leaves out what came from the environment, which the next command has too.
+func (f *connectionFlags) args() []string { return f.typed.args("-b", "--command-config", "-X") }
