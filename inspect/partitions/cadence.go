@@ -1,0 +1,99 @@
+package partitions
+
+import (
+	"slices"
+	"time"
+)
+
+// commitDelay is how long Flink's commit can trail its checkpoint on quiet input.
+const commitDelay = 10 * time.Second
+
+// A cadence is when a group commits, as far as its history shows.
+type cadence struct {
+	last time.Time // zero if unknown
+	// interval is zero unless the group commits regularly and its next commit is not overdue.
+	interval time.Duration
+}
+
+func cadenceOf(g *Group, now time.Time) cadence {
+	var c cadence
+	var intervals []time.Duration
+	for _, p := range g.Positions {
+		var gaps []time.Duration
+		for i, commit := range p.History {
+			c.last = latest(c.last, commit.At)
+			if i > 0 {
+				gaps = append(gaps, commit.At.Sub(p.History[i-1].At))
+			}
+		}
+		if len(gaps) >= 2 {
+			intervals = append(intervals, median(gaps))
+		}
+	}
+	if interval := median(intervals); now.Sub(c.last) <= interval*3/2+commitDelay {
+		c.interval = interval
+	}
+	return c
+}
+
+// asOf returns the time that the group's offsets describe. Between two
+// checkpoints that is the last commit: what the job has read since is not known.
+func (c cadence) asOf(now time.Time) time.Time {
+	if c.interval > 0 && c.last.Before(now) {
+		return c.last
+	}
+	return now
+}
+
+// silentFor reports whether the group is known to have stopped committing at least this long ago.
+func (c cadence) silentFor(d time.Duration, now time.Time) bool {
+	return c.interval == 0 && !c.last.IsZero() && now.Sub(c.last) > d
+}
+
+// progress is how a position has moved of late.
+type progress struct {
+	moves    int           // commits that advanced it
+	stride   int64         // the most that one of them did
+	advanced int64         // offsets
+	over     time.Duration // zero if nothing is known
+}
+
+// progressOf uses the history of a group that commits regularly, and else what was watched.
+func progressOf(p *Position, c cadence, watched time.Duration) progress {
+	offsets, over := append([]int64{p.Committed}, p.Later...), watched
+	if c.interval > 0 {
+		recent := slices.DeleteFunc(slices.Clone(p.History), func(commit Commit) bool {
+			return c.last.Sub(commit.At) > HistoryDepth*c.interval+commitDelay || commit.Offset > p.Committed
+		})
+		for i, commit := range recent {
+			offsets = slices.Insert(offsets, i, commit.Offset)
+		}
+		over += time.Duration(max(1, len(recent)-1)) * c.interval
+	}
+
+	result := progress{over: over}
+	for i := 1; i < len(offsets); i++ {
+		if step := offsets[i] - offsets[i-1]; step > 0 {
+			result.moves++
+			result.stride = max(result.stride, step)
+			result.advanced += step
+		}
+	}
+	return result
+}
+
+// median returns the lower median, or zero of nothing. It sorts the values.
+func median[N ~int64](values []N) N {
+	if len(values) == 0 {
+		return 0
+	}
+	slices.Sort(values)
+	return values[(len(values)-1)/2]
+}
+
+func latest(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}

@@ -1,0 +1,50 @@
+package partitions
+
+import (
+	"fmt"
+
+	"example.com/fkinspect/inspect"
+)
+
+// undiscoveredCheck reports a partition that holds records and that the group
+// has never committed. Flink commits nothing for a partition until it has read
+// from it, so the check must not flag one that is empty or holds only markers
+// and aborted records, one whose records are newer than discovery and the last
+// checkpoint, or one that the job's checkpoint knows.
+var undiscoveredCheck = inspect.Check[*Snapshot]{
+	Rule: inspect.Rule{
+		ID:      "partition-undiscovered",
+		Article: "new-partitions-not-read",
+		Finds:   "A partition holds records, and the group has never read it.",
+	},
+	Judge: eachPlace((*place).undiscovered, func(p *place, f *inspect.Finding) {
+		f.Severity, f.Confidence = inspect.Critical, inspect.Suspected
+		f.Summary = fmt.Sprintf("%s holds %s, the oldest from %s ago, and group %s has never committed an offset on it.",
+			p.Partition, p.Backlog.Size(), inspect.Span(p.age()), p.reader.Name)
+		if deletion := p.deletion(); deletion != "" {
+			f.Summary += " " + deletion
+		}
+		if !p.reader.committedTopics[p.Topic] {
+			f.Names = map[string]string{"whole_topic": "yes"}
+		}
+
+		if p.missingFromCheckpoint() {
+			f.Confidence = inspect.Confirmed
+			f.Note("checkpoint", "has no split for it")
+		} else {
+			f.Settle = "A job that is still working through a backlog looks the same. Give its latest checkpoint with --checkpoint."
+		}
+	}),
+}
+
+func (p *place) undiscovered() bool {
+	return p.unassigned() && p.wait > p.reader.snapshot.DiscoveryInterval
+}
+
+// unassigned reports whether nothing shows that the group knows the partition.
+func (p *place) unassigned() bool {
+	return p.Committed == NoCommit && len(p.Later) == 0 && !p.reader.snapshot.Splits[p.Partition]
+}
+
+// missingFromCheckpoint reports whether the job's own state lacks the partition.
+func (p *place) missingFromCheckpoint() bool { return p.reader.snapshot.Splits != nil && p.unassigned() }

@@ -1,0 +1,82 @@
+package partitions
+
+import (
+	"strconv"
+
+	"example.com/fkinspect/inspect"
+)
+
+// Checks lists every check of a group's partitions.
+var Checks = inspect.Checks[*Snapshot]{
+	overrunCheck,
+	expiringCheck,
+	undiscoveredCheck,
+	blockedCheck,
+	stalledCheck,
+	laggingCheck,
+	skewCheck,
+}
+
+// eachPlace returns a judge that words a finding for each place that matches.
+// Those of one group and topic share a problem, and the longest wait comes first.
+func eachPlace(matches func(*place) bool, word func(*place, *inspect.Finding)) func(*Snapshot) []inspect.Finding {
+	return func(s *Snapshot) []inspect.Finding {
+		var findings []inspect.Finding
+		for _, r := range s.readers() {
+			abandoned := r.abandoned()
+			for _, p := range r.longestWaiting(matches) {
+				f := p.finding()
+				word(p, &f)
+				if abandoned {
+					f.Severity, f.Problem = inspect.Info, r.Name
+					f.Summary += " The group looks abandoned; name it with --group if it is not."
+				}
+				findings = append(findings, f)
+			}
+		}
+		return findings
+	}
+}
+
+func (p *place) finding() inspect.Finding {
+	f := inspect.Finding{
+		Severity:   inspect.Warning,
+		Confidence: p.confidence(),
+		Subject:    inspect.Subject{Group: p.reader.Name, Topic: p.Topic, Partition: &p.Number},
+		Problem:    p.reader.Name + " " + p.Topic,
+	}
+	if p.Committed != NoCommit {
+		f.Note("committed", itoa(p.Committed))
+	}
+	f.Note("log", itoa(p.Bounds.Start)+" to "+itoa(p.Bounds.End))
+	return f
+}
+
+// noteWait adds the clock that the wait was measured by, and the group's commits.
+func (p *place) noteWait(f *inspect.Finding) {
+	if p.sure() {
+		f.Note("readable since", inspect.Moment(p.since)+" by the broker's clock")
+	} else {
+		f.Note("stamped", inspect.Moment(p.since)+" by the producer (CreateTime)")
+		f.Settle = "The timestamps may be event times, which say nothing of when the records arrived. " +
+			"Watch for longer than one checkpoint with --observe: a reader that keeps up clears its backlog."
+	}
+	switch c := p.reader.cadence; {
+	case c.interval > 0:
+		f.Note("commits", "about every "+inspect.Span(c.interval))
+	case !c.last.IsZero():
+		f.Note("last commit", inspect.Moment(c.last))
+	default:
+		f.Note("checkpoint interval", "unknown, so keep --max-lag above it")
+	}
+}
+
+// Size words the number of records: "1 record", "up to 1,200 records".
+func (b Backlog) Size() string {
+	if b.Exactness == inspect.Exact {
+		return inspect.Count(b.Records, "record")
+	}
+	return "up to " + inspect.Count(b.Records, "record")
+}
+
+func itoa(n int64) string { return strconv.FormatInt(n, 10) }

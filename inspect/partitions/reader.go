@@ -1,0 +1,125 @@
+package partitions
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"example.com/fkinspect/inspect"
+)
+
+// abandonedAfter is how long a group that nobody named may show no life before its troubles are only notes.
+const abandonedAfter = time.Hour
+
+// A reader is a group, and what follows from its positions as a whole.
+type reader struct {
+	*Group
+	snapshot *Snapshot
+	cadence  cadence
+	places   []*place
+
+	// These are by topic.
+	committedTopics map[string]bool
+	movers          map[string]movers
+	skews           map[string]skew
+}
+
+// A place is a position that could be read, and what follows from it.
+type place struct {
+	*Position
+	reader   *reader
+	progress progress
+	// since is when the first unread record became readable, or a later time. It is zero if unknown.
+	since time.Time
+	// wait is how long that record has waited for the reader, with every allowance made.
+	wait time.Duration
+}
+
+func (s *Snapshot) readers() []*reader {
+	readers := make([]*reader, len(s.Groups))
+	for i, g := range s.Groups {
+		readers[i] = s.reader(g)
+	}
+	return readers
+}
+
+func (s *Snapshot) reader(g *Group) *reader {
+	r := &reader{
+		Group: g, snapshot: s, cadence: cadenceOf(g, s.Now),
+		committedTopics: map[string]bool{}, movers: map[string]movers{}, skews: map[string]skew{},
+	}
+	byTopic := map[string][]*place{}
+	for _, position := range g.Positions {
+		if position.Committed != NoCommit {
+			r.committedTopics[position.Topic] = true
+		}
+		if position.Bounds != nil {
+			p := r.place(position)
+			r.places, byTopic[p.Topic] = append(r.places, p), append(byTopic[p.Topic], p)
+		}
+	}
+	for topic, places := range byTopic {
+		r.movers[topic], r.skews[topic] = moversOf(places), skewOf(places, s.Recent)
+	}
+	return r
+}
+
+func (r *reader) place(position *Position) *place {
+	s, backlog := r.snapshot, position.Backlog
+	p := &place{Position: position, reader: r, progress: progressOf(position, r.cadence, s.Watched), since: backlog.Released}
+	if !p.sure() && !backlog.Stamped.IsZero() {
+		// A record is written after those before it, whatever its own timestamp says.
+		p.since = latest(backlog.Stamped, p.Passed)
+	}
+	if p.since.IsZero() || len(p.Later) > 0 && p.Later[len(p.Later)-1] >= backlog.End {
+		return p
+	}
+	p.wait = r.cadence.asOf(s.Now).Sub(p.since)
+	if !p.sure() {
+		p.wait -= s.Delays[p.Partition] // records that are old on arrival carry event times
+	}
+	return p
+}
+
+// sure reports whether the wait is measured by the broker's clock.
+func (p *place) sure() bool { return !p.Backlog.Released.IsZero() }
+
+func (p *place) confidence() inspect.Confidence {
+	if p.sure() {
+		return inspect.Confirmed
+	}
+	return inspect.Suspected
+}
+
+// waitedOver reports whether the backlog has waited longer than limit. Where
+// only the producer's timestamps say so, it may be old events that have just
+// arrived: one record, or no more than the reader takes in a checkpoint or two.
+func (p *place) waitedOver(limit time.Duration) bool {
+	cadence := p.reader.cadence
+	switch {
+	case p.wait <= limit:
+		return false
+	case p.sure():
+		return true
+	case p.Backlog.Records == 1:
+		return cadence.silentFor(limit, p.reader.snapshot.Now)
+	default:
+		return cadence.interval == 0 || p.Backlog.End-p.From() > 2*p.progress.stride
+	}
+}
+
+// abandoned reports whether nobody asked about the group, and nothing shows that it is in use.
+func (r *reader) abandoned() bool {
+	if len(r.snapshot.Query.Groups) > 0 || r.HasMembers || r.cadence.interval > 0 {
+		return false
+	}
+	return !slices.ContainsFunc(r.places, func(p *place) bool {
+		return len(p.Later) > 0 || r.snapshot.Now.Sub(p.Passed) < abandonedAfter
+	})
+}
+
+func (r *reader) longestWaiting(matches func(*place) bool) []*place {
+	places := slices.DeleteFunc(slices.Clone(r.places), func(p *place) bool { return !matches(p) })
+	slices.SortStableFunc(places, func(a, b *place) int { return cmp.Compare(b.wait, a.wait) })
+	return places
+}
