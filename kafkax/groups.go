@@ -24,17 +24,29 @@ type commits map[inspect.Partition]int64
 // committedOffsets reads what each visible group has committed on the topics
 // that keep accepts. A group with no commit on them is absent.
 func (l *Layout) committedOffsets(ctx context.Context, keep func(topic string) bool, gaps *gapLog) map[string]commits {
+	return l.commitsOfListed(ctx, l.groups(ctx, gaps), keep, gaps)
+}
+
+// listedGroups says of each group whether it has members.
+type listedGroups map[string]bool
+
+// groups lists the visible groups by their coordinator.
+func (l *Layout) groups(ctx context.Context, gaps *gapLog) map[*Broker]listedGroups {
+	return onEach(l.Brokers, func(b *Broker) listedGroups { return b.groups(ctx, gaps) })
+}
+
+func (l *Layout) commitsOfListed(ctx context.Context, groups map[*Broker]listedGroups, keep func(topic string) bool, gaps *gapLog) map[string]commits {
 	all := map[string]commits{}
-	for _, groups := range onEach(l.Brokers, func(b *Broker) map[string]commits {
-		return b.committedOffsets(ctx, b.groups(ctx, gaps), keep, gaps)
+	for _, found := range onEach(l.Brokers, func(b *Broker) map[string]commits {
+		return b.committedOffsets(ctx, groups[b], keep, gaps)
 	}) {
-		maps.Copy(all, groups)
+		maps.Copy(all, found)
 	}
 	return all
 }
 
 // groups lists the groups that this broker coordinates and that can hold offsets.
-func (b *Broker) groups(ctx context.Context, gaps *gapLog) []string {
+func (b *Broker) groups(ctx context.Context, gaps *gapLog) listedGroups {
 	resp, err := kmsg.NewPtrListGroupsRequest().RequestWith(ctx, b)
 	if err == nil {
 		err = kerr.ErrorForCode(resp.ErrorCode)
@@ -43,17 +55,42 @@ func (b *Broker) groups(ctx context.Context, gaps *gapLog) []string {
 		gaps.failBroker(listGroups, b, err)
 		return nil
 	}
-	var names []string
+	groups := listedGroups{}
 	for _, group := range resp.Groups {
 		if group.GroupType != "share" && group.ProtocolType != "connect" {
-			names = append(names, group.Group)
+			groups[group.Group] = group.GroupState != "Empty" && group.GroupState != "Dead"
 		}
 	}
-	return names
+	return groups
 }
 
-func (b *Broker) committedOffsets(ctx context.Context, groups []string, keep func(topic string) bool, gaps *gapLog) map[string]commits {
+func (b *Broker) committedOffsets(ctx context.Context, groups listedGroups, keep func(topic string) bool, gaps *gapLog) map[string]commits {
+	answers, err := b.fetchOffsets(ctx, slices.Collect(maps.Keys(groups)), keep)
+	if err != nil {
+		gaps.failBroker(readCommits, b, err)
+	}
 	all := map[string]commits{}
+	for name, answer := range answers {
+		if answer.err != nil {
+			gaps.fail(readCommits, "group", name, answer.err)
+		} else if len(answer.commits) > 0 {
+			all[name] = answer.commits
+		}
+	}
+	return all
+}
+
+// A groupAnswer is what one broker says of a group's offsets.
+type groupAnswer struct {
+	commits commits
+	// exists says that it has committed on some topic, kept or not.
+	exists bool
+	err    error
+}
+
+// fetchOffsets returns the answers that it got before any error.
+func (b *Broker) fetchOffsets(ctx context.Context, groups []string, keep func(topic string) bool) (map[string]groupAnswer, error) {
+	answers := map[string]groupAnswer{}
 	for chunk := range slices.Chunk(groups, groupsPerRequest) {
 		req := kmsg.NewPtrOffsetFetchRequest()
 		for _, name := range chunk {
@@ -63,18 +100,17 @@ func (b *Broker) committedOffsets(ctx context.Context, groups []string, keep fun
 		}
 		resp, err := req.RequestWith(ctx, b)
 		if err != nil {
-			gaps.failBroker(readCommits, b, err)
-			break
+			return answers, err
 		}
 		for _, group := range resp.Groups {
-			if err := kerr.ErrorForCode(group.ErrorCode); err != nil && !isAny(err, kerr.GroupIDNotFound) {
-				gaps.fail(readCommits, "group", group.Group, err)
-			} else if offsets := commitsOf(group, keep); len(offsets) > 0 {
-				all[group.Group] = offsets
+			answer := groupAnswer{commits: commitsOf(group, keep), exists: len(group.Topics) > 0}
+			if group.ErrorCode != kerr.GroupIDNotFound.Code {
+				answer.err = kerr.ErrorForCode(group.ErrorCode)
 			}
+			answers[group.Group] = answer
 		}
 	}
-	return all
+	return answers, nil
 }
 
 func commitsOf(group kmsg.OffsetFetchResponseGroup, keep func(topic string) bool) commits {

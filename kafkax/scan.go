@@ -35,21 +35,31 @@ type scan struct {
 // Transactions finds the open transactions that the query covers, and gathers
 // what is needed to judge them. It calls waiting before it waits for a later sample.
 func (c *Cluster) Transactions(ctx context.Context, query txn.Query, waiting func()) (*txn.Snapshot, []inspect.Gap, error) {
-	var s *scan
-	for attempt := 1; ; attempt++ {
-		next := &scan{cluster: c, snapshot: txn.Snapshot{Query: query}}
-		if err := next.run(ctx); err != nil && s == nil {
-			return nil, nil, err
-		} else if err == nil && (s == nil || ctx.Err() == nil) {
-			s = next
-		}
-		if !s.gaps.moved || attempt == scanAttempts || !sleep(ctx, rescanPause) {
-			break
-		}
+	s, err := c.scan(ctx, query)
+	if err != nil {
+		return nil, nil, err
 	}
 	assessment := s.watch(ctx, waiting)
 	s.findReaders(ctx, assessment.Troubled())
 	return &s.snapshot, s.gaps.list(), nil
+}
+
+func (c *Cluster) scan(ctx context.Context, query txn.Query) (*scan, error) {
+	return whileMoving(ctx, func() (*scan, *gapLog, error) {
+		s := &scan{cluster: c, snapshot: txn.Snapshot{Query: query}}
+		return s, &s.gaps, s.run(ctx)
+	})
+}
+
+// whileMoving repeats a read during which leadership moved, and returns the last that was not cut short.
+func whileMoving[R any](ctx context.Context, read func() (R, *gapLog, error)) (R, error) {
+	result, gaps, err := read()
+	for attempt := 1; err == nil && gaps.moved && attempt < scanAttempts && sleep(ctx, rescanPause); attempt++ {
+		if next, nextGaps, err := read(); err == nil && ctx.Err() == nil {
+			result, gaps = next, nextGaps
+		}
+	}
+	return result, err
 }
 
 func (s *scan) run(ctx context.Context) error {

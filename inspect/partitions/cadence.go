@@ -3,6 +3,8 @@ package partitions
 import (
 	"slices"
 	"time"
+
+	"example.com/fkinspect/inspect"
 )
 
 // commitDelay is how long Flink's commit can trail its checkpoint on quiet input.
@@ -21,7 +23,7 @@ func cadenceOf(g *Group, now time.Time) cadence {
 	for _, p := range g.Positions {
 		var gaps []time.Duration
 		for i, commit := range p.History {
-			c.last = latest(c.last, commit.At)
+			c.last = inspect.Later(c.last, commit.At)
 			if i > 0 {
 				gaps = append(gaps, commit.At.Sub(p.History[i-1].At))
 			}
@@ -89,11 +91,4 @@ func median[N ~int64](values []N) N {
 	}
 	slices.Sort(values)
 	return values[(len(values)-1)/2]
-}
-
-func latest(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }

@@ -10,7 +10,7 @@ import (
 // severely and as surely as the transaction's own finding. It must not flag the
 // open transaction of a healthy writer, or a group that has read past the
 // transaction and so is not read_committed.
-var blockedCheck = inspect.Check[*Snapshot]{
+var blockedCheck = inspect.Check[*Assessment]{
 	Rule: inspect.Rule{
 		ID:      "partition-blocked",
 		Article: "consumer-lag",

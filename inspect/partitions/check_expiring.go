@@ -15,7 +15,7 @@ const expiringShare = 0.75
 // expiringCheck reports a backlog that retention is about to delete. It must
 // not flag a reader that is gaining on the log, as a replay from the earliest
 // offset does, old events that have just arrived, or a topic that only compacts.
-var expiringCheck = inspect.Check[*Snapshot]{
+var expiringCheck = inspect.Check[*Assessment]{
 	Rule: inspect.Rule{
 		ID:      "partition-expiring",
 		Article: "retention-overtakes-reader",

@@ -11,7 +11,7 @@ import (
 // not flag the markers and aborted records past a healthy reader's commit, a
 // reader that is one checkpoint behind, however long that is, records with old
 // event times that have just arrived, or a transaction that has just committed.
-var laggingCheck = inspect.Check[*Snapshot]{
+var laggingCheck = inspect.Check[*Assessment]{
 	Rule: inspect.Rule{
 		ID:      "partition-lagging",
 		Article: "consumer-lag",

@@ -13,7 +13,7 @@ const fewOffsets = 64
 // offset after the last record, so a healthy job on a quiet transactional topic
 // is overrun by a marker or a few once retention deletes them. Nothing is left
 // to show what the offsets were, so those cases are notes.
-var overrunCheck = inspect.Check[*Snapshot]{
+var overrunCheck = inspect.Check[*Assessment]{
 	Rule: inspect.Rule{
 		ID:      "partition-overrun",
 		Article: "retention-overtakes-reader",

@@ -19,7 +19,7 @@ const (
 // its siblings. That is a note until the group falls behind on it. It must not
 // flag a topic with too few records to tell, or partitions that are merely older
 // than the ones that were added to them.
-var skewCheck = inspect.Check[*Snapshot]{
+var skewCheck = inspect.Check[*Assessment]{
 	Rule: inspect.Rule{
 		ID:      "partition-skew",
 		Article: "partition-skew",

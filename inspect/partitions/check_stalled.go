@@ -14,7 +14,7 @@ const alignmentLead = 10 * time.Second
 // of its topic advance. It must not flag a quiet partition, one whose subtask
 // commits a few seconds after the others, a group that stands still as a whole,
 // or a partition that watermark alignment has paused for being ahead.
-var stalledCheck = inspect.Check[*Snapshot]{
+var stalledCheck = inspect.Check[*Assessment]{
 	Rule: inspect.Rule{
 		ID:      "partition-stalled",
 		Article: "consumer-lag",

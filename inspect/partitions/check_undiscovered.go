@@ -11,7 +11,7 @@ import (
 // from it, so the check must not flag one that is empty or holds only markers
 // and aborted records, one whose records are newer than discovery and the last
 // checkpoint, or one that the job's checkpoint knows.
-var undiscoveredCheck = inspect.Check[*Snapshot]{
+var undiscoveredCheck = inspect.Check[*Assessment]{
 	Rule: inspect.Rule{
 		ID:      "partition-undiscovered",
 		Article: "new-partitions-not-read",
@@ -28,10 +28,13 @@ var undiscoveredCheck = inspect.Check[*Snapshot]{
 			f.Names = map[string]string{"whole_topic": "yes"}
 		}
 
-		if p.missingFromCheckpoint() {
+		switch {
+		case p.missingFromCheckpoint():
 			f.Confidence = inspect.Confirmed
 			f.Note("checkpoint", "has no split for it")
-		} else {
+		case p.reader.snapshot.Splits != nil:
+			f.Settle = "The checkpoint lacks it, but is partly unreadable, not the latest, or lacks partitions that the group does read."
+		default:
 			f.Settle = "A job that is still working through a backlog looks the same. Give its latest checkpoint with --checkpoint."
 		}
 	}),
@@ -47,4 +50,4 @@ func (p *place) unassigned() bool {
 }
 
 // missingFromCheckpoint reports whether the job's own state lacks the partition.
-func (p *place) missingFromCheckpoint() bool { return p.reader.snapshot.Splits != nil && p.unassigned() }
+func (p *place) missingFromCheckpoint() bool { return p.reader.inCheckpoint && p.unassigned() }

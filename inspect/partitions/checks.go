@@ -7,7 +7,7 @@ import (
 )
 
 // Checks lists every check of a group's partitions.
-var Checks = inspect.Checks[*Snapshot]{
+var Checks = inspect.Checks[*Assessment]{
 	overrunCheck,
 	expiringCheck,
 	undiscoveredCheck,
@@ -19,10 +19,10 @@ var Checks = inspect.Checks[*Snapshot]{
 
 // eachPlace returns a judge that words a finding for each place that matches.
 // Those of one group and topic share a problem, and the longest wait comes first.
-func eachPlace(matches func(*place) bool, word func(*place, *inspect.Finding)) func(*Snapshot) []inspect.Finding {
-	return func(s *Snapshot) []inspect.Finding {
+func eachPlace(matches func(*place) bool, word func(*place, *inspect.Finding)) func(*Assessment) []inspect.Finding {
+	return func(a *Assessment) []inspect.Finding {
 		var findings []inspect.Finding
-		for _, r := range s.readers() {
+		for _, r := range a.readers {
 			abandoned := r.abandoned()
 			for _, p := range r.longestWaiting(matches) {
 				f := p.finding()

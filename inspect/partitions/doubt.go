@@ -9,38 +9,43 @@ import (
 // A healthy group is judged from one look. These methods tell the collector where more is worth reading.
 
 // InDoubt returns the groups that may have a problem, which more evidence could confirm or clear.
-func (s *Snapshot) InDoubt() []*Group {
-	return s.groupsWhere(func(_ *reader, p *place) bool {
-		return p.suspect() || p.wait > s.MaxLag || p.overrun() || p.blocker() != nil
+func (a *Assessment) InDoubt() []*Group {
+	return a.groupsWhere(func(_ *reader, p *place) bool {
+		return p.suspect() || p.wait > a.MaxLag || p.overrun() || p.blocker() != nil
 	})
 }
 
 // Unsettled returns the groups whose verdicts a later commit could change.
-func (s *Snapshot) Unsettled() []*Group {
-	return s.groupsWhere(func(r *reader, p *place) bool {
-		return p.suspect() && !p.missingFromCheckpoint() && !r.cadence.silentFor(abandonedAfter, s.Now)
+func (a *Assessment) Unsettled() []*Group {
+	return a.groupsWhere(func(r *reader, p *place) bool {
+		return p.suspect() && !p.missingFromCheckpoint() && !r.cadence.silentFor(abandonedAfter, a.Now)
 	})
 }
 
 // Waiting returns the partitions on which some group's backlog has waited too long.
-func (s *Snapshot) Waiting() []inspect.Partition {
-	var waiting []inspect.Partition
-	for _, r := range s.readers() {
-		for _, p := range r.places {
-			if p.suspect() {
-				waiting = append(waiting, p.Partition)
-			}
+func (a *Assessment) Waiting() []inspect.Partition { return a.partitionsWhere((*place).suspect) }
+
+// Undated returns the partitions with a backlog whose timestamps are missing or in the future.
+func (a *Assessment) Undated() []inspect.Partition {
+	return a.partitionsWhere(func(p *place) bool { return p.Backlog.Found && p.Backlog.Records > 1 && p.since.IsZero() })
+}
+
+func (a *Assessment) partitionsWhere(matches func(*place) bool) []inspect.Partition {
+	var found []inspect.Partition
+	for _, r := range a.readers {
+		for _, p := range r.longestWaiting(matches) {
+			found = append(found, p.Partition)
 		}
 	}
-	slices.SortFunc(waiting, inspect.Partition.Compare)
-	return slices.Compact(waiting)
+	slices.SortFunc(found, inspect.Partition.Compare)
+	return slices.Compact(found)
 }
 
 func (p *place) suspect() bool { return p.undiscovered() || p.behind() || p.nearRetention() }
 
-func (s *Snapshot) groupsWhere(matches func(*reader, *place) bool) []*Group {
+func (a *Assessment) groupsWhere(matches func(*reader, *place) bool) []*Group {
 	var groups []*Group
-	for _, r := range s.readers() {
+	for _, r := range a.readers {
 		if slices.ContainsFunc(r.places, func(p *place) bool { return matches(r, p) }) {
 			groups = append(groups, r.Group)
 		}
@@ -49,9 +54,9 @@ func (s *Snapshot) groupsWhere(matches func(*reader, *place) bool) []*Group {
 }
 
 // Lopsided returns the topics that look skewed by the size of their logs.
-func (s *Snapshot) Lopsided() []string {
+func (a *Assessment) Lopsided() []string {
 	var topics []string
-	for _, r := range s.readers() {
+	for _, r := range a.readers {
 		for topic, skew := range r.skews {
 			if skew.hot != nil {
 				topics = append(topics, topic)

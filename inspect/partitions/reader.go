@@ -11,12 +11,20 @@ import (
 // abandonedAfter is how long a group that nobody named may show no life before its troubles are only notes.
 const abandonedAfter = time.Hour
 
+// An Assessment is a snapshot and what follows from it.
+type Assessment struct {
+	*Snapshot
+	readers []*reader
+}
+
 // A reader is a group, and what follows from its positions as a whole.
 type reader struct {
 	*Group
 	snapshot *Snapshot
 	cadence  cadence
 	places   []*place
+	// inCheckpoint says that the checkpoint knows every partition that the group has committed.
+	inCheckpoint bool
 
 	// These are by topic.
 	committedTopics map[string]bool
@@ -35,23 +43,25 @@ type place struct {
 	wait time.Duration
 }
 
-func (s *Snapshot) readers() []*reader {
-	readers := make([]*reader, len(s.Groups))
-	for i, g := range s.Groups {
-		readers[i] = s.reader(g)
+// Assess works out how long each backlog has waited, and how each group moves.
+func Assess(s *Snapshot) *Assessment {
+	a := &Assessment{Snapshot: s}
+	for _, g := range s.Groups {
+		a.readers = append(a.readers, s.reader(g))
 	}
-	return readers
+	return a
 }
 
 func (s *Snapshot) reader(g *Group) *reader {
 	r := &reader{
-		Group: g, snapshot: s, cadence: cadenceOf(g, s.Now),
+		Group: g, snapshot: s, cadence: cadenceOf(g, s.Now), inCheckpoint: s.AllSplits,
 		committedTopics: map[string]bool{}, movers: map[string]movers{}, skews: map[string]skew{},
 	}
 	byTopic := map[string][]*place{}
 	for _, position := range g.Positions {
 		if position.Committed != NoCommit {
 			r.committedTopics[position.Topic] = true
+			r.inCheckpoint = r.inCheckpoint && s.Splits[position.Partition]
 		}
 		if position.Bounds != nil {
 			p := r.place(position)
@@ -69,7 +79,7 @@ func (r *reader) place(position *Position) *place {
 	p := &place{Position: position, reader: r, progress: progressOf(position, r.cadence, s.Watched), since: backlog.Released}
 	if !p.sure() && !backlog.Stamped.IsZero() {
 		// A record is written after those before it, whatever its own timestamp says.
-		p.since = latest(backlog.Stamped, p.Passed)
+		p.since = inspect.Later(backlog.Stamped, p.Passed)
 	}
 	if p.since.IsZero() || len(p.Later) > 0 && p.Later[len(p.Later)-1] >= backlog.End {
 		return p
@@ -119,7 +129,12 @@ func (r *reader) abandoned() bool {
 }
 
 func (r *reader) longestWaiting(matches func(*place) bool) []*place {
-	places := slices.DeleteFunc(slices.Clone(r.places), func(p *place) bool { return !matches(p) })
+	var places []*place
+	for _, p := range r.places {
+		if matches(p) {
+			places = append(places, p)
+		}
+	}
 	slices.SortStableFunc(places, func(a, b *place) int { return cmp.Compare(b.wait, a.wait) })
 	return places
 }

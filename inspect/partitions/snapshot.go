@@ -24,9 +24,10 @@ type Query struct {
 	MaxAge time.Duration
 	// Observe is the longest wait for later commits.
 	Observe time.Duration
-	// Splits holds the partitions that a checkpoint of the group's job knows. It
-	// is nil without one.
-	Splits map[inspect.Partition]bool
+	// Splits holds the partitions that a checkpoint of the group's job knows, and
+	// AllSplits says that it was read whole and that no later one is known.
+	Splits    map[inspect.Partition]bool
+	AllSplits bool
 }
 
 // A Snapshot is where groups stand in their partitions.

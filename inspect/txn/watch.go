@@ -49,6 +49,11 @@ func (a *Assessment) Unsettled() (Watch, bool) {
 	}, len(ids) > 0
 }
 
+// MayWorsen reports whether a later sample could show trouble with a transaction that seems healthy.
+func (a *Assessment) MayWorsen() bool {
+	return slices.ContainsFunc(a.Transactions, func(t *Transaction) bool { return t.unsettled && t.Age < t.FailAfter })
+}
+
 // Troubled returns the writers that there is a finding about.
 func (a *Assessment) Troubled() []Writer {
 	var writers []Writer

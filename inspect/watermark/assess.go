@@ -84,7 +84,7 @@ func (a *Assessment) stateWithoutTime(v *verdict) State {
 		return Unknown
 	case v.Blocked:
 		return Behind
-	case v.Backlog.Records > 0 && !v.Backlog.Stamped.IsZero() && a.Now.Sub(later(v.Backlog.Stamped, v.Backlog.Released)) > a.IdleAfter:
+	case v.Backlog.Records > 0 && !v.Backlog.Stamped.IsZero() && a.Now.Sub(inspect.Later(v.Backlog.Stamped, v.Backlog.Released)) > a.IdleAfter:
 		return Behind
 	case v.pending():
 		return Healthy // its first records are on their way

@@ -1,6 +1,10 @@
 package watermark
 
-import "time"
+import (
+	"time"
+
+	"example.com/fkinspect/inspect"
+)
 
 // A Sample sums up a run of records in a fixed space, however long the run.
 type Sample struct {
@@ -71,9 +75,9 @@ func (s *Snapshot) Recall(sample *Sample, stamp Stamp) {
 		if sample.Future == nil || stamp.Offset < sample.Future.Offset {
 			sample.Future = new(stamp)
 		}
-		sample.Furthest = later(sample.Furthest, stamp.Time)
+		sample.Furthest = inspect.Later(sample.Furthest, stamp.Time)
 	default:
-		sample.Latest = later(sample.Latest, stamp.Time)
+		sample.Latest = inspect.Later(sample.Latest, stamp.Time)
 	}
 }
 
@@ -84,7 +88,7 @@ func (s *Sample) merge(other *Sample) {
 	}
 	s.Tombstones += other.Tombstones
 	s.Transactional = s.Transactional || other.Transactional
-	s.Stored, s.Latest = later(s.Stored, other.Stored), later(s.Latest, other.Latest)
+	s.Stored, s.Latest = inspect.Later(s.Stored, other.Stored), inspect.Later(s.Latest, other.Latest)
 	s.noteEarliest(other.Earliest)
 	s.Disorder.merge(other.Disorder)
 	s.Gaps.merge(other.Gaps)
@@ -106,11 +110,4 @@ func (s *Sample) Records() (n int64) {
 }
 
 // Highest returns the time that Flink's generator would hold, or zero if there is none.
-func (s *Sample) Highest() time.Time { return later(s.Latest, s.Furthest) }
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
-}
+func (s *Sample) Highest() time.Time { return inspect.Later(s.Latest, s.Furthest) }

@@ -11,7 +11,9 @@ import (
 
 	"example.com/fkinspect/cmd/internal/render"
 	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/inspect/partitions"
 	"example.com/fkinspect/inspect/txn"
+	"example.com/fkinspect/inspect/watermark"
 	"example.com/fkinspect/kb"
 )
 
@@ -19,6 +21,8 @@ import (
 func rules() []inspect.Rule {
 	return slices.Concat(
 		txn.Checks.Rules(),
+		partitions.Checks.Rules(),
+		watermark.Checks.Rules(),
 	)
 }
 

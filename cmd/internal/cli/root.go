@@ -68,6 +68,8 @@ Exit codes: 0 clean, 1 findings, 2 bad usage or nothing could be inspected,
 		newDemoCommand(),
 		newTxnCommand(),
 		newExplainCommand(),
+		newPartitionsCommand(),
+		newWatermarkCommand(),
 		newKBCommand(),
 	)
 	return root

@@ -8,7 +8,9 @@ import (
 	"io"
 
 	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/inspect/partitions"
 	"example.com/fkinspect/inspect/txn"
+	"example.com/fkinspect/inspect/watermark"
 	"example.com/fkinspect/kb"
 )
 
@@ -23,8 +25,14 @@ type Document struct {
 	Transactions []txn.Row `json:"transactions,omitzero"`
 	Articles     []Article `json:"articles,omitzero"`
 
-	Corrections []kb.Correction `json:"corrections,omitzero"`
-	Matches     []Match         `json:"matches,omitzero"`
+	Corrections []kb.Correction  `json:"corrections,omitzero"`
+	Matches     []Match          `json:"matches,omitzero"`
+	Partitions  []partitions.Row `json:"partitions,omitzero"`
+
+	Watermark   *watermark.Prediction `json:"watermark,omitempty"`
+	EventTime   []watermark.Row       `json:"event_time,omitzero"`
+	Sample      *watermark.Summary    `json:"sample,omitempty"`
+	Recommended *watermark.Settings   `json:"recommended,omitempty"`
 
 	// Conclusion is the command's answer in one line, where it has one.
 	Conclusion string `json:"conclusion,omitempty"`

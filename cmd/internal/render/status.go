@@ -5,7 +5,10 @@ import (
 	"io"
 	"os"
 
+	"github.com/jedib0t/go-pretty/v6/text"
 	"golang.org/x/term"
+
+	"example.com/fkinspect/inspect"
 )
 
 // A Status is a line of progress. It appears only on a terminal, and leaves nothing behind.
@@ -25,7 +28,15 @@ func NewStatus(w io.Writer) *Status {
 // Show replaces the line.
 func (s *Status) Show(line string) {
 	s.Clear()
-	s.shown, _ = fmt.Fprint(s.terminal, plain(line))
+	line = plain(line)
+	s.shown = text.StringWidth(line)
+	_, _ = fmt.Fprint(s.terminal, line)
+}
+
+// ShowBar replaces the line with a progress bar for a count of things.
+func (s *Status) ShowBar(done, total int64, thing string) {
+	share := float64(done) / float64(max(1, total))
+	s.Show(fmt.Sprintf("%s %3.0f%% of %s", bar(share), 100*share, inspect.Count(total, thing)))
 }
 
 // Clear removes the line.

@@ -29,6 +29,8 @@ func writeTable(w io.Writer, doc *Document) error {
 		p.paragraph(gap.Scope + ": " + gap.Detail)
 	}
 	p.healthyTransactions(doc.Transactions)
+	p.partitions(doc.Partitions)
+	p.watermark(doc)
 
 	if doc.Conclusion != "" {
 		p.heading(doc.Conclusion)

@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"example.com/fkinspect/cmd/internal/render"
+	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/inspect/partitions"
+	"example.com/fkinspect/kafkax"
+)
+
+func newPartitionsCommand() *cobra.Command {
+	var flags clusterFlags
+	var query partitions.Query
+	cmd := &cobra.Command{
+		Use:   "partitions",
+		Short: "Check that groups read every partition, and keep up",
+		Long: `Find the partitions that a group has not discovered, lags on, is blocked on or
+is about to lose to retention. Lag is the records that a read_committed reader
+can still read: transaction markers and aborted records do not count.`,
+		Example: `  fkinspect partitions -b broker:9092 --group billing
+  fkinspect partitions -b broker:9092 --group billing --checkpoint ./chk-812`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			query.Observe = flags.observe
+			return flags.run(cmd, func(ctx context.Context, cluster *kafkax.Cluster) (*render.Document, error) {
+				return examinePartitions(ctx, cmd, cluster, query)
+			})
+		},
+	}
+	namesVar(cmd.Flags(), &query.Groups, "group", "look only at this `GROUP`")
+	namesVar(cmd.Flags(), &query.Topics, "topic", "look only at this `TOPIC`, which each named group should be reading")
+	durationVar(cmd.Flags(), &query.MaxLag, "max-lag", 5*time.Minute, "how long a record may wait for its reader")
+	durationVar(cmd.Flags(), &query.DiscoveryInterval, "discovery-interval", 5*time.Minute, "how long a new partition may wait for its reader")
+	durationVar(cmd.Flags(), &query.MaxAge, "max-age", 0, "age at which an open transaction counts as blocking (default: as in txn)")
+	flags.register(cmd)
+	return cmd
+}
+
+func examinePartitions(ctx context.Context, cmd *cobra.Command, cluster *kafkax.Cluster, query partitions.Query) (*render.Document, error) {
+	status := render.NewStatus(cmd.ErrOrStderr())
+	defer status.Clear()
+	snapshot, gaps, err := cluster.Positions(ctx, query, func() {
+		status.Show("Waiting for the next commit, for up to " + inspect.Span(query.Observe) + "...")
+	})
+	if err != nil {
+		return nil, err
+	}
+	doc := &render.Document{
+		Report:     inspect.Report{Findings: partitions.Checks.Run(partitions.Assess(snapshot)), Gaps: gaps},
+		Partitions: snapshot.Rows(),
+	}
+	if len(doc.Partitions) == 0 && len(gaps) == 0 {
+		doc.Conclusion = "No group has committed an offset here."
+	}
+	return doc, nil
+}

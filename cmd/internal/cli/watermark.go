@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"example.com/fkinspect/cmd/internal/render"
+	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/inspect/watermark"
+	"example.com/fkinspect/kafkax"
+)
+
+const (
+	maxParallelism = 1 << 15 // Flink's own limit
+	// wholeLogTimeout is the default time limit with --sample all.
+	wholeLogTimeout = time.Hour
+	wholeLog        = math.MaxInt64
+)
+
+func newWatermarkCommand() *cobra.Command {
+	var flags clusterFlags
+	var query watermark.Query
+	var bound time.Duration
+	cmd := &cobra.Command{
+		Use:   "watermark",
+		Short: "Find the partition that holds event time back",
+		Long: `Sample the end of each partition, say which one would hold a job's watermark back
+and why, and recommend watermark settings. Several topics are taken as one
+source. Kafka cannot show the job's settings, so give those that you know.`,
+		Example: `  fkinspect watermark -b broker:9092 --topic clicks
+  fkinspect watermark -b broker:9092 --topic clicks --group sessions \
+    --time-field event.time --out-of-orderness 5s --parallelism 8`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if len(query.Topics) == 0 && query.Group == "" {
+				return errors.New("name the source with --topic or --group")
+			}
+			if cmd.Flags().Changed("out-of-orderness") {
+				query.OutOfOrderness = &bound
+			}
+			if query.Sample == wholeLog && !cmd.Flags().Changed("timeout") {
+				flags.timeout = wholeLogTimeout
+			}
+			query.Observe = flags.observe
+			return flags.run(cmd, func(ctx context.Context, cluster *kafkax.Cluster) (*render.Document, error) {
+				return examineWatermark(ctx, cmd, cluster, query)
+			})
+		},
+	}
+	namesVar(cmd.Flags(), &query.Topics, "topic", "a `TOPIC` of the source")
+	cmd.Flags().Func("group", "count each partition only as far as this `GROUP` has read", func(name string) error {
+		if query.Group != "" || strings.TrimSpace(name) == "" {
+			return errors.New("a watermark is one job's, so name one group")
+		}
+		query.Group = name
+		return nil
+	})
+	durationVar(cmd.Flags(), &query.IdleAfter, "idle-after", 5*time.Minute, "how far a partition may trail the others")
+	durationVar(cmd.Flags(), &query.Idleness, "idleness", 0, "the job's idleness timeout, if it sets one")
+	durationVar(cmd.Flags(), &bound, "out-of-orderness", 0, "the job's bound on disorder")
+	cmd.Flags().Func("parallelism", "the `NUMBER` of the source's subtasks", func(text string) (err error) {
+		if query.Parallelism, err = strconv.Atoi(text); err != nil || query.Parallelism < 1 || query.Parallelism > maxParallelism {
+			return errors.New("write a number from 1 to 32768")
+		}
+		return nil
+	})
+	cmd.Flags().Func("time-field", "take event time from this dotted `PATH` in a JSON value, or from header:NAME (default: the Kafka timestamp)",
+		func(text string) (err error) { query.Clock, err = watermark.ParseClock(text); return err })
+	cmd.Flags().Func("sample", "`NUMBER` of records to read from each partition, or all (default 1000, or fewer if they are large)",
+		func(text string) (err error) { query.Sample, err = parseSample(text); return err })
+	flags.register(cmd)
+	return cmd
+}
+
+func parseSample(text string) (int64, error) {
+	if strings.EqualFold(text, "all") {
+		return wholeLog, nil
+	}
+	n, err := strconv.ParseInt(text, 10, 64)
+	if err != nil || n < 1 {
+		return 0, errors.New("write a number of records such as 5000, or all")
+	}
+	return n, nil
+}
+
+func examineWatermark(ctx context.Context, cmd *cobra.Command, cluster *kafkax.Cluster, query watermark.Query) (*render.Document, error) {
+	status := render.NewStatus(cmd.ErrOrStderr())
+	defer status.Clear()
+	snapshot, gaps, err := cluster.EventTime(ctx, query, samplingStatus{status})
+	if err != nil {
+		return nil, err
+	}
+	assessment := watermark.Assess(snapshot)
+	return &render.Document{
+		Report:      inspect.Report{Findings: watermark.Checks.Run(assessment), Gaps: gaps},
+		Watermark:   assessment.Predict(),
+		EventTime:   assessment.Rows(),
+		Sample:      assessment.Summary(),
+		Recommended: assessment.Recommend(),
+	}, nil
+}
+
+// samplingStatus shows a [kafkax.Progress] on a status line.
+type samplingStatus struct{ *render.Status }
+
+func (s samplingStatus) Reading(done, total int64) { s.ShowBar(done, total, "offset") }
+func (s samplingStatus) Waiting()                  { s.Show("Watching the quiet partitions for signs of life...") }

@@ -1,0 +1,166 @@
+package kafkax
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/inspect/txn"
+	"example.com/fkinspect/inspect/watermark"
+)
+
+// Progress hears how a long read is getting on. Its calls never overlap.
+type Progress interface {
+	// Reading says how many of the offsets to be read have been.
+	Reading(done, total int64)
+	// Waiting comes before a wait for a later look.
+	Waiting()
+}
+
+// A sampler reads the event time of a source's partitions.
+type sampler struct {
+	*standings
+	snapshot watermark.Snapshot
+	windows  []*window
+	// covered counts the offsets that have been read.
+	covered atomic.Int64
+	// inHeader says that a record lacked the clock's field, and had a header of that name.
+	inHeader atomic.Bool
+}
+
+// EventTime samples the partitions of the query's source, and gathers what is needed to judge them.
+func (c *Cluster) EventTime(ctx context.Context, query watermark.Query, progress Progress) (*watermark.Snapshot, []inspect.Gap, error) {
+	var groups []string
+	if query.Group != "" {
+		groups = []string{query.Group}
+	}
+	first, err := c.standings(ctx, groups, query.Topics, false)
+	if err != nil {
+		return nil, nil, err
+	}
+	s := &sampler{standings: first, snapshot: watermark.Snapshot{Query: query, Now: first.at}}
+	if err := s.listSplits(ctx); err != nil {
+		return nil, nil, err
+	}
+	s.reporting(progress, func() {
+		s.readWindows(ctx, s.windows)
+		s.probe(ctx)
+	})
+	if err := s.noteUnreadable(); err != nil {
+		return nil, nil, err
+	}
+
+	blockers := c.blockers(ctx, watermark.Assess(&s.snapshot).Withholding(), txn.Query{Observe: query.Observe}, &s.gaps)
+	for _, split := range s.snapshot.Splits {
+		split.Blocked = blockers[split.Partition] != nil
+	}
+	s.watch(ctx, progress)
+	return &s.snapshot, s.gaps.list(), nil
+}
+
+// listSplits finds how far each partition counts, and what lies beyond.
+func (s *sampler) listSplits(ctx context.Context) error {
+	group := s.snapshot.Group
+	offsets, groupRead := s.commits[group]
+	if groupRead && len(offsets) == 0 {
+		return fmt.Errorf("group %q has committed nothing on %s", group, inspect.Some(s.topics, 3))
+	}
+	var unread []stretch
+	for _, p := range s.layout.Partitions(s.topics) {
+		split := &watermark.Split{Partition: p, Bounds: s.boundsOf(p), Committed: offsets.on(p)}
+		s.snapshot.Splits = append(s.snapshot.Splits, split)
+		if group != "" && !groupRead {
+			split.Bounds = nil
+		}
+		if split.Bounds == nil {
+			continue
+		}
+		position := max(split.Bounds.Start, split.Bounds.Stable)
+		if group != "" {
+			position = min(position, max(split.Bounds.Start, split.Committed))
+		}
+		s.windows = append(s.windows, s.newWindow(split, position))
+		unread = append(unread, stretch{p, position, split.Bounds.Stable})
+	}
+	backlogs := s.backlogs(ctx, unread, s.snapshot.IdleAfter)
+	for i, w := range s.windows {
+		w.split.Backlog = backlogs[unread[i]]
+	}
+	return nil
+}
+
+// reporting tells progress about the read while it runs.
+func (s *sampler) reporting(progress Progress, read func()) {
+	var total int64
+	for _, w := range s.windows {
+		total += w.to - w.from
+	}
+	done := make(chan struct{})
+	go func() { read(); close(done) }()
+	for {
+		select {
+		case <-done:
+			return
+		case <-time.After(8 * firstPause):
+			progress.Reading(min(s.covered.Load(), total), total)
+		}
+	}
+}
+
+// stamp reads a record's event time.
+func (s *sampler) stamp(record *kgo.Record) watermark.Stamp {
+	clock, stamp := s.snapshot.Clock, watermark.Stamp{Offset: record.Offset, Form: watermark.Missing}
+	switch {
+	case clock.Field != "":
+		if stamp.Time, stamp.Form = clock.ReadValue(record.Value); !stamp.Form.Readable() && header(record, clock.Field) != nil {
+			s.inHeader.Store(true)
+		}
+	case clock.Header != "":
+		if value := header(record, clock.Header); value != nil {
+			stamp.Time, stamp.Form = watermark.ReadHeader(value)
+		} else if record.Value == nil {
+			stamp.Form = watermark.Tombstone
+		}
+	case hasAppendTime(record):
+		stamp.Time, stamp.Form = record.Timestamp, watermark.LogAppendTime
+	case hasTimestamp(record):
+		stamp.Time, stamp.Form = record.Timestamp, watermark.CreateTime
+	}
+	return stamp
+}
+
+// header returns the value of the last header with this name, as Java's lastHeader does.
+func header(record *kgo.Record, name string) []byte {
+	for _, h := range slices.Backward(record.Headers) {
+		if h.Key == name {
+			return h.Value
+		}
+	}
+	return nil
+}
+
+// noteUnreadable logs a gap for each partition whose records gave no time. If
+// that is all of them, the clock is wrong, and it returns an error.
+func (s *sampler) noteUnreadable() error {
+	summary := watermark.Assess(&s.snapshot).Summary()
+	timed := slices.ContainsFunc(s.snapshot.Splits, func(split *watermark.Split) bool { return !split.Sample.Highest().IsZero() })
+	if !timed && summary.Unreadable > 0 {
+		message := fmt.Sprintf("cannot read event time from %s: found %s", s.snapshot.Clock, summary.Why)
+		if s.inHeader.Load() {
+			message += "\nA header has that name: use --time-field header:" + s.snapshot.Clock.Field
+		}
+		return errors.New(message)
+	}
+	for _, split := range s.snapshot.Splits {
+		if split.Sample.Records() > 0 && split.Sample.Highest().IsZero() {
+			s.gaps.add(inspect.Unsupported, "partition", split.String(), "cannot read event time: no sampled record has "+s.snapshot.Clock.String())
+		}
+	}
+	return nil
+}

@@ -1,0 +1,97 @@
+package kafkax
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/inspect/partitions"
+	"example.com/fkinspect/inspect/txn"
+)
+
+// A survey reads where groups stand in their partitions.
+type survey struct {
+	*standings
+	cluster  *Cluster
+	snapshot partitions.Snapshot
+	// noRetention says why a topic's retention is unknown.
+	noRetention map[string]error
+}
+
+// Positions reads where the query's groups stand, and gathers what is needed to
+// judge them. It calls waiting before it waits for later commits.
+func (c *Cluster) Positions(ctx context.Context, query partitions.Query, waiting func()) (*partitions.Snapshot, []inspect.Gap, error) {
+	first, err := c.standings(ctx, query.Groups, query.Topics, len(query.Groups) == 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	s := &survey{standings: first, cluster: c, snapshot: partitions.Snapshot{Query: query, Now: first.at}}
+	s.listPositions()
+
+	var wg sync.WaitGroup
+	wg.Go(func() {
+		s.snapshot.Blockers = c.blockers(ctx, s.withholding(), txn.Query{MaxAge: query.MaxAge, Observe: query.Observe}, &s.gaps)
+	})
+	s.readBacklogs(ctx)
+	wg.Wait()
+
+	s.resolveDoubts(ctx, waiting)
+	return &s.snapshot, s.gaps.list(), nil
+}
+
+func (s *survey) listPositions() {
+	for _, name := range slices.Sorted(maps.Keys(s.commits)) {
+		topics := s.snapshot.Topics
+		if len(topics) == 0 || len(s.snapshot.Query.Groups) == 0 {
+			topics = topicsOf(s.commits[name])
+		}
+		group := &partitions.Group{Name: name, HasMembers: s.members[name]}
+		for _, p := range s.layout.Partitions(topics) {
+			group.Positions = append(group.Positions, &partitions.Position{Partition: p, Bounds: s.boundsOf(p), Committed: s.commits[name].on(p)})
+		}
+		s.snapshot.Groups = append(s.snapshot.Groups, group)
+	}
+}
+
+func (s *survey) withholding() []inspect.Partition {
+	var withholding []inspect.Partition
+	for p, bounds := range s.bounds {
+		if bounds.Withheld() > 0 {
+			withholding = append(withholding, p)
+		}
+	}
+	return withholding
+}
+
+// readBacklogs reads each position's backlog, and the retention of the topics that have one.
+func (s *survey) readBacklogs(ctx context.Context) {
+	positions := readable(s.snapshot.Groups)
+	stretches := make([]stretch, len(positions))
+	for i, p := range positions {
+		stretches[i] = stretch{p.Partition, p.From(), p.Bounds.Stable}
+	}
+	backlogs := s.backlogs(ctx, stretches, min(s.snapshot.MaxLag, s.snapshot.DiscoveryInterval))
+
+	topics := map[string]bool{}
+	for i, p := range positions {
+		if p.Backlog = backlogs[stretches[i]]; p.Backlog.Found {
+			topics[p.Topic] = true
+		}
+	}
+	s.snapshot.Retention, s.noRetention = s.cluster.retention(ctx, slices.Collect(maps.Keys(topics)))
+}
+
+// readable lists the positions whose partitions could be read.
+func readable(groups []*partitions.Group) []*partitions.Position {
+	var positions []*partitions.Position
+	for _, g := range groups {
+		for _, p := range g.Positions {
+			if p.Bounds != nil {
+				positions = append(positions, p)
+			}
+		}
+	}
+	return positions
+}

@@ -1,0 +1,108 @@
+package kafkax
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/inspect/partitions"
+)
+
+// resolveDoubts gathers more evidence on the groups that may have a problem.
+func (s *survey) resolveDoubts(ctx context.Context, waiting func()) {
+	assessment := partitions.Assess(&s.snapshot)
+	s.readRecent(ctx, assessment.Lopsided())
+	if doubtful := assessment.InDoubt(); len(doubtful) > 0 {
+		var wg sync.WaitGroup
+		wg.Go(func() { s.layout.readHistory(ctx, doubtful) })
+		s.readPassed(ctx, readable(doubtful))
+		wg.Wait()
+		assessment = s.watch(ctx, waiting)
+	}
+
+	for _, p := range assessment.Waiting() {
+		if err := s.noRetention[p.Topic]; err != nil {
+			s.gaps.fail(readRetention, "topic", p.Topic, err)
+		}
+	}
+	for _, p := range assessment.Undated() {
+		s.gaps.add(inspect.Unsupported, "partition", p.String(), "cannot tell how long the backlog has waited: its timestamps are missing or in the future")
+	}
+}
+
+// readRecent counts the offsets that these topics' partitions have received of late.
+func (s *survey) readRecent(ctx context.Context, topics []string) {
+	since := offsetQuery{timestamp: s.at.Add(-partitions.RecentTraffic).UnixMilli()}
+	s.snapshot.Recent = map[inspect.Partition]int64{}
+	for p, first := range s.layout.offsets(ctx, s.layout.Partitions(topics), since, &s.gaps) {
+		if first >= 0 {
+			s.snapshot.Recent[p] = max(0, s.bounds[p].End-first)
+		}
+	}
+}
+
+// readPassed reads the last few offsets before each commit.
+func (s *survey) readPassed(ctx context.Context, positions []*partitions.Position) {
+	cursors := make([]*cursor, len(positions))
+	for i, p := range positions {
+		to := min(p.Committed, p.Bounds.Stable)
+		cursors[i] = stretch{p.Partition, max(p.Bounds.Start, to-shortStretch), to}.cursor(func(record *kgo.Record) bool {
+			if dates(record, s.at) {
+				p.Passed = inspect.Later(p.Passed, record.Timestamp)
+			}
+			return true
+		})
+		cursors[i].markers, cursors[i].budget = true, share(countBudget, len(positions))
+	}
+	s.layout.read(ctx, cursors, readCommitted, &s.gaps)
+}
+
+// watch reads the commits of the unsettled groups until they are cleared or the time is up.
+func (s *survey) watch(ctx context.Context, waiting func()) *partitions.Assessment {
+	assessment := partitions.Assess(&s.snapshot)
+	if s.snapshot.Observe == 0 || len(assessment.Unsettled()) == 0 {
+		return assessment
+	}
+	s.snapshot.Delays = map[inspect.Partition]time.Duration{}
+	pollUntil(ctx, s.watchEnd(ctx, s.snapshot.Observe), waiting, func() bool {
+		s.readLater(ctx, assessment.Unsettled())
+		s.readDelays(ctx, assessment.Waiting())
+		assessment = partitions.Assess(&s.snapshot)
+		return len(assessment.Unsettled()) == 0
+	})
+	return assessment
+}
+
+func (s *survey) readLater(ctx context.Context, groups []*partitions.Group) {
+	names := make([]string, len(groups))
+	for i, g := range groups {
+		names[i] = g.Name
+	}
+	answers := s.layout.askGroups(ctx, names, func(string) bool { return true })
+	s.snapshot.Watched = time.Since(s.at)
+	for _, g := range groups {
+		answer := answers[g.Name]
+		if answer.err != nil {
+			s.gaps.fail(readCommits, "group", g.Name, answer.err)
+		}
+		for _, p := range g.Positions {
+			if offset, ok := answer.commits[p.Partition]; ok && offset != p.Committed && !slices.Contains(p.Later, offset) {
+				p.Later = append(p.Later, offset)
+			}
+		}
+	}
+}
+
+// readDelays finds out how old records are when they arrive on these partitions.
+func (s *survey) readDelays(ctx context.Context, waiting []inspect.Partition) {
+	waiting = slices.DeleteFunc(waiting, func(p inspect.Partition) bool { _, known := s.snapshot.Delays[p]; return known })
+	for p, arrival := range s.arrivals(ctx, waiting, func(record *kgo.Record) time.Time { return record.Timestamp }) {
+		if !arrival.latest.IsZero() {
+			s.snapshot.Delays[p] = max(0, s.at.Sub(arrival.latest))
+		}
+	}
+}

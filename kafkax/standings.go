@@ -1,0 +1,114 @@
+package kafkax
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/inspect/partitions"
+)
+
+// standings is one look at groups' offsets and the logs that they point into.
+type standings struct {
+	layout *Layout
+	at     time.Time
+	// commits holds the groups that could be read, and members those of them that have members.
+	commits map[string]commits
+	members listedGroups
+	// topics holds the topics that were named, or else those that the groups have committed on.
+	topics []string
+	bounds map[inspect.Partition]inspect.Bounds
+	gaps   gapLog
+}
+
+// standings reads the named groups, or with everyGroup all of them, on the named
+// topics or else on all of theirs. Commits come first, so that none is past the end.
+func (c *Cluster) standings(ctx context.Context, groups, topics []string, everyGroup bool) (*standings, error) {
+	return whileMoving(ctx, func() (*standings, *gapLog, error) {
+		s := &standings{topics: topics, members: listedGroups{}}
+		return s, &s.gaps, s.read(ctx, c, groups, everyGroup)
+	})
+}
+
+func (s *standings) read(ctx context.Context, c *Cluster, groups []string, everyGroup bool) (err error) {
+	if s.layout, err = c.Layout(ctx, append(slices.Clone(s.topics), offsetsTopic)); err != nil {
+		return err
+	}
+	if err := c.requireTopics(ctx, s.layout, s.topics, &s.gaps); err != nil {
+		return err
+	}
+
+	named := s.topics
+	keep := func(topic string) bool { return len(named) == 0 || slices.Contains(named, topic) }
+	s.at = time.Now()
+	if everyGroup {
+		listed := s.layout.groups(ctx, &s.gaps)
+		for _, some := range listed {
+			maps.Copy(s.members, some)
+		}
+		s.commits = s.layout.commitsOfListed(ctx, listed, keep, &s.gaps)
+		s.noteHiddenGroups(ctx)
+	} else if s.commits, err = s.layout.requireGroups(ctx, groups, keep, &s.gaps); err != nil {
+		return err
+	}
+
+	if len(named) == 0 {
+		s.topics = topicsOf(slices.Collect(maps.Values(s.commits))...)
+		if s.layout, err = c.Layout(ctx, append(slices.Clone(s.topics), offsetsTopic)); err != nil {
+			return err
+		}
+	}
+	s.bounds = s.layout.bounds(ctx, s.layout.Partitions(s.topics), &s.gaps)
+	return nil
+}
+
+// noteHiddenGroups logs a gap if the listing may lack groups. Brokers leave out
+// those that are denied or have no coordinator without a word.
+func (s *standings) noteHiddenGroups(ctx context.Context) {
+	probe := s.layout.askGroups(ctx, []string{probeStem}, func(string) bool { return false })[probeStem]
+	if reasonFor(probe.err) == inspect.Denied {
+		s.gaps.fail(task{"see every group", "Describe on all groups, or --group"}, "group", "*", probe.err)
+	}
+	for _, p := range s.layout.Partitions([]string{offsetsTopic}) {
+		if s.layout.Leader(p).Broker == nil {
+			s.gaps.fail(task{what: "read the groups that it coordinates"}, "partition", p.String(), errNoLeader)
+		}
+	}
+}
+
+// topicsOf lists the topics that any of these commits are on, in order.
+func topicsOf(all ...commits) []string {
+	topics := map[string]bool{}
+	for _, offsets := range all {
+		for p := range offsets {
+			topics[p.Topic] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(topics))
+}
+
+// on returns the commit on a partition, or [partitions.NoCommit].
+func (c commits) on(p inspect.Partition) int64 {
+	if offset, ok := c[p]; ok {
+		return offset
+	}
+	return partitions.NoCommit
+}
+
+// boundsOf returns a partition's bounds, or nil if they could not be read.
+func (s *standings) boundsOf(p inspect.Partition) *inspect.Bounds {
+	if bounds, ok := s.bounds[p]; ok {
+		return &bounds
+	}
+	return nil
+}
+
+// watchEnd returns when to stop watching, which leaves time for a last look.
+func (s *standings) watchEnd(ctx context.Context, patience time.Duration) time.Time {
+	if deadline, ok := ctx.Deadline(); ok {
+		patience = min(patience, deadline.Sub(s.at)*3/4)
+	}
+	return s.at.Add(patience)
+}
