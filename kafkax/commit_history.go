@@ -3,7 +3,6 @@ package kafkax
 import (
 	"context"
 	"maps"
-	"math"
 	"slices"
 	"time"
 
@@ -28,7 +27,7 @@ func (l *Layout) readHistory(ctx context.Context, groups []*partitions.Group) {
 	}
 	homes := map[inspect.Partition]historyReader{}
 	for _, g := range groups {
-		home := inspect.Partition{Topic: offsetsTopic, Number: coordinatorPartition(g.Name, count)}
+		home := inspect.Partition{Topic: offsetsTopic, Number: int32(coordinatorPartition(g.Name, count))}
 		if homes[home] == nil {
 			homes[home] = historyReader{}
 		}
@@ -48,15 +47,6 @@ func (l *Layout) readHistory(ctx context.Context, groups []*partitions.Group) {
 			homes[c.Partition].forget() // without its end, a history would make a live group seem stopped
 		}
 	}
-}
-
-// coordinatorPartition returns the partition of an internal topic that holds a key, as Kafka chooses it.
-func coordinatorPartition(key string, count int) int32 {
-	hash := inspect.JavaHash(key)
-	if hash == math.MinInt32 {
-		return 0
-	}
-	return max(hash, -hash) % int32(count)
 }
 
 // A historyReader fills in the history of the groups on one partition of __consumer_offsets.

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"time"
-	"unicode/utf16"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -155,10 +154,7 @@ func (l *Layout) coordinator(id string) (Leader, bool) {
 
 // coordinatorPartition is Kafka's own rule, over Java's String.hashCode.
 func coordinatorPartition(id string, partitions int) int {
-	var hash int32
-	for _, unit := range utf16.Encode([]rune(id)) {
-		hash = 31*hash + int32(unit)
-	}
+	hash := inspect.JavaHash(id)
 	// Negating the lowest int32 leaves it negative, and Kafka maps it to 0.
 	return int(max(hash, -hash, 0)) % partitions
 }

@@ -11,7 +11,7 @@ import (
 const (
 	// RecentTraffic is the period over which the traffic of partitions is compared.
 	RecentTraffic = time.Hour
-	// A partition is hot if it has this many offsets, and this many times the median of its siblings.
+	// A partition is hot if it has this many offsets, and this many times the median of the siblings that have any.
 	minHotOffsets, hotRatio = 1000, 5
 )
 
@@ -65,7 +65,10 @@ func skewBy(places []*place, offsets func(*place) int64) skew {
 	}
 	result.offsets = slices.Max(counts)
 	hottest := slices.Index(counts, result.offsets)
-	result.typical = median(slices.Delete(counts, hottest, hottest+1))
+	if used := slices.DeleteFunc(slices.Delete(counts, hottest, hottest+1), func(n int64) bool { return n == 0 }); len(used) > 0 {
+		slices.Sort(used)
+		result.typical = used[len(used)/2]
+	}
 	if len(places) > 1 && result.offsets >= max(minHotOffsets, hotRatio*result.typical) {
 		result.hot = places[hottest]
 	}

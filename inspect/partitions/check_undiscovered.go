@@ -19,8 +19,8 @@ var undiscoveredCheck = inspect.Check[*Assessment]{
 	},
 	Judge: eachPlace((*place).undiscovered, func(p *place, f *inspect.Finding) {
 		f.Severity, f.Confidence = inspect.Critical, inspect.Suspected
-		f.Summary = fmt.Sprintf("%s holds %s, the oldest from %s ago, and group %s has never committed an offset on it.",
-			p.Partition, p.Backlog.Size(), inspect.Span(p.age()), p.reader.Name)
+		f.Summary = fmt.Sprintf("Group %s has never committed an offset on %s, which has had records for %s and holds %s.",
+			p.reader.Name, p.Partition, inspect.Span(p.age()), p.Backlog.Size())
 		if deletion := p.deletion(); deletion != "" {
 			f.Summary += " " + deletion
 		}

@@ -124,7 +124,8 @@ func (r *reader) abandoned() bool {
 		return false
 	}
 	return !slices.ContainsFunc(r.places, func(p *place) bool {
-		return len(p.Later) > 0 || r.snapshot.Now.Sub(p.Passed) < abandonedAfter
+		keptUpUntilBlocked := p.blocker() != nil && p.Committed != NoCommit && p.Backlog.Records == 0
+		return keptUpUntilBlocked || len(p.Later) > 0 || r.snapshot.Now.Sub(p.Passed) < abandonedAfter
 	})
 }
 

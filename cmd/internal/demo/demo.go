@@ -18,6 +18,8 @@ var scenes = []func(*Cluster, context.Context) error{
 	(*Cluster).stageHealthyJob,
 	(*Cluster).stageDeadJob,
 	(*Cluster).stageHang,
+	(*Cluster).stageNewPartition,
+	(*Cluster).stageIdlePartition,
 }
 
 // A Cluster is the running demo.

@@ -79,12 +79,11 @@ func (p *page) recommended(s *watermark.Settings) {
 		late = "at most " + inspect.Count(s.Late, "sampled record")
 	}
 	p.paragraph(strings.Join(append([]string{fmt.Sprintf("With a bound of %s, %s would be late.", spanOf(s.OutOfOrderness), late)}, s.Caveats...), " "))
-	for _, snippet := range []struct{ label, code string }{{"Java", s.Java}, {"SQL", s.SQL}} {
-		var lines []string
-		for line := range strings.SplitSeq(snippet.code, "\n") {
-			lines = append(lines, plain(line))
-		}
+	for _, snippet := range []struct{ label, code string }{{"DataStream:", s.Java}, {"SQL:", s.SQL}} {
 		p.section()
-		p.hang(text.Pad("  "+snippet.label, labelWidth, ' '), lines, "")
+		p.paragraph(snippet.label)
+		for line := range strings.SplitSeq(snippet.code, "\n") {
+			p.WriteString("    " + plain(line) + "\n")
+		}
 	}
 }
