@@ -34,6 +34,7 @@ func (c *Cluster) Positions(ctx context.Context, query partitions.Query, waiting
 	wg.Go(func() {
 		s.snapshot.Blockers = c.blockers(ctx, s.withholding(), txn.Query{MaxAge: query.MaxAge, Observe: query.Observe}, &s.gaps)
 	})
+	wg.Go(func() { s.readRecent(ctx) })
 	s.readBacklogs(ctx)
 	wg.Wait()
 
@@ -81,6 +82,23 @@ func (s *survey) readBacklogs(ctx context.Context) {
 		}
 	}
 	s.snapshot.Retention, s.noRetention = s.cluster.retention(ctx, slices.Collect(maps.Keys(topics)))
+}
+
+// readRecent counts the offsets that partitions have received of late, on the topics that could be skewed.
+func (s *survey) readRecent(ctx context.Context) {
+	var topics []string
+	for p, bounds := range s.bounds {
+		if bounds.End-bounds.Start >= partitions.MinHotOffsets && len(s.layout.Topics[p.Topic].Leaders) > 1 {
+			topics = append(topics, p.Topic)
+		}
+	}
+	since := offsetQuery{timestamp: s.at.Add(-partitions.RecentTraffic).UnixMilli()}
+	s.snapshot.Recent = map[inspect.Partition]int64{}
+	for p, first := range s.layout.offsets(ctx, s.layout.Partitions(topics), since, &s.gaps) {
+		if first >= 0 {
+			s.snapshot.Recent[p] = max(0, s.bounds[p].End-first)
+		}
+	}
 }
 
 // readable lists the positions whose partitions could be read.

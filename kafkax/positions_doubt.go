@@ -15,7 +15,6 @@ import (
 // resolveDoubts gathers more evidence on the groups that may have a problem.
 func (s *survey) resolveDoubts(ctx context.Context, waiting func()) {
 	assessment := partitions.Assess(&s.snapshot)
-	s.readRecent(ctx, assessment.Lopsided())
 	if doubtful := assessment.InDoubt(); len(doubtful) > 0 {
 		var wg sync.WaitGroup
 		wg.Go(func() { s.layout.readHistory(ctx, doubtful) })
@@ -31,17 +30,6 @@ func (s *survey) resolveDoubts(ctx context.Context, waiting func()) {
 	}
 	for _, p := range assessment.Undated() {
 		s.gaps.add(inspect.Unsupported, "partition", p.String(), "cannot tell how long the backlog has waited: its timestamps are missing or in the future")
-	}
-}
-
-// readRecent counts the offsets that these topics' partitions have received of late.
-func (s *survey) readRecent(ctx context.Context, topics []string) {
-	since := offsetQuery{timestamp: s.at.Add(-partitions.RecentTraffic).UnixMilli()}
-	s.snapshot.Recent = map[inspect.Partition]int64{}
-	for p, first := range s.layout.offsets(ctx, s.layout.Partitions(topics), since, &s.gaps) {
-		if first >= 0 {
-			s.snapshot.Recent[p] = max(0, s.bounds[p].End-first)
-		}
 	}
 }
 

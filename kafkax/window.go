@@ -31,8 +31,8 @@ type window struct {
 	earlier []watermark.Stamp
 
 	cursor   *cursor
-	heavy    bool // the cursor gave up
-	narrowed bool // for that reason
+	heavy    bool  // the cursor gave up
+	narrowed bool  // for that reason
 	skipped  int64 // bytes in which there was no readable record
 }
 

@@ -11,8 +11,10 @@ import (
 const (
 	// RecentTraffic is the period over which the traffic of partitions is compared.
 	RecentTraffic = time.Hour
-	// A partition is hot if it has this many offsets, and this many times the median of the siblings that have any.
-	minHotOffsets, hotRatio = 1000, 5
+	// MinHotOffsets is the least that a hot partition has.
+	MinHotOffsets = 1000
+	// hotRatio is how many times it exceeds the median of the siblings that have any.
+	hotRatio = 5
 )
 
 // skewCheck reports the partition that takes far more of a topic's traffic than
@@ -49,7 +51,7 @@ type skew struct {
 
 // skewOf judges the places of one topic by their recent traffic, if there is enough of it.
 func skewOf(places []*place, recent map[inspect.Partition]int64) skew {
-	if result := skewBy(places, func(p *place) int64 { return recent[p.Partition] }); result.total >= minHotOffsets {
+	if result := skewBy(places, func(p *place) int64 { return recent[p.Partition] }); result.total >= MinHotOffsets {
 		result.recent = true
 		return result
 	}
@@ -69,7 +71,7 @@ func skewBy(places []*place, offsets func(*place) int64) skew {
 		slices.Sort(used)
 		result.typical = used[len(used)/2]
 	}
-	if len(places) > 1 && result.offsets >= max(minHotOffsets, hotRatio*result.typical) {
+	if len(places) > 1 && result.offsets >= max(MinHotOffsets, hotRatio*result.typical) {
 		result.hot = places[hottest]
 	}
 	return result

@@ -52,16 +52,3 @@ func (a *Assessment) groupsWhere(matches func(*reader, *place) bool) []*Group {
 	}
 	return groups
 }
-
-// Lopsided returns the topics that look skewed by the size of their logs.
-func (a *Assessment) Lopsided() []string {
-	var topics []string
-	for _, r := range a.readers {
-		for topic, skew := range r.skews {
-			if skew.hot != nil {
-				topics = append(topics, topic)
-			}
-		}
-	}
-	return topics
-}

@@ -37,7 +37,7 @@ type Snapshot struct {
 	Groups []*Group
 	// Retention covers the topics that have a backlog.
 	Retention map[string]Retention
-	// Recent counts the offsets written in the last [RecentTraffic], on [Snapshot.Lopsided] topics.
+	// Recent counts the offsets written in the last [RecentTraffic], on the topics that could be skewed.
 	Recent map[inspect.Partition]int64
 	// Blockers holds the worst finding about a transaction that is open on each partition.
 	Blockers map[inspect.Partition]*inspect.Finding

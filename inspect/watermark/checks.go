@@ -73,4 +73,6 @@ func (a *Assessment) topics() []string {
 }
 
 // neverRead reports whether the group has committed nothing on the partition.
-func (a *Assessment) neverRead(v *verdict) bool { return a.Group != "" && v.Committed == partitions.NoCommit }
+func (a *Assessment) neverRead(v *verdict) bool {
+	return a.Group != "" && v.Committed == partitions.NoCommit
+}

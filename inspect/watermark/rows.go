@@ -46,6 +46,8 @@ type Summary struct {
 	Unreadable int64 `json:"unreadable"`
 	// Why says what was wrong with the unreadable records.
 	Why string `json:"unreadable_because,omitempty"`
+	// Late counts the records beyond the job's bound, if that was given.
+	Late *int64 `json:"late,omitempty"`
 	// Disorder is how far records were behind the latest before them in their
 	// partition, and Gaps how far event time jumped ahead there.
 	Disorder *Percentiles `json:"disorder"`
@@ -65,6 +67,9 @@ func (a *Assessment) Summary() *Summary {
 	s := &Summary{
 		Records: a.whole.Records(), Tombstones: a.whole.Tombstones, Why: a.whole.Unreadable(),
 		Disorder: a.whole.Disorder.percentiles(), Gaps: a.whole.Gaps.percentiles(),
+	}
+	if a.OutOfOrderness != nil {
+		s.Late = &a.whole.Late
 	}
 	for _, count := range a.whole.Forms[Missing:] {
 		s.Unreadable += count

@@ -2,12 +2,16 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"example.com/fkinspect/cmd/internal/render"
+	"example.com/fkinspect/flinkx"
 	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/inspect/checkpoint"
 	"example.com/fkinspect/inspect/partitions"
 	"example.com/fkinspect/kafkax"
 )
@@ -15,6 +19,7 @@ import (
 func newPartitionsCommand() *cobra.Command {
 	var flags clusterFlags
 	var query partitions.Query
+	var checkpointPath string
 	cmd := &cobra.Command{
 		Use:   "partitions",
 		Short: "Check that groups read every partition, and keep up",
@@ -26,7 +31,14 @@ can still read: transaction markers and aborted records do not count.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			query.Observe = flags.observe
+			withCheckpoint := cmd.Flags().Changed("checkpoint")
+			if withCheckpoint && len(query.Groups) != 1 {
+				return errors.New("a checkpoint is one job's, so name that job's group with one --group")
+			}
 			return flags.run(cmd, func(ctx context.Context, cluster *kafkax.Cluster) (*render.Document, error) {
+				if withCheckpoint {
+					return examineWithCheckpoint(ctx, cmd, cluster, query, checkpointPath)
+				}
 				return examinePartitions(ctx, cmd, cluster, query)
 			})
 		},
@@ -36,8 +48,29 @@ can still read: transaction markers and aborted records do not count.`,
 	durationVar(cmd.Flags(), &query.MaxLag, "max-lag", 5*time.Minute, "how long a record may wait for its reader")
 	durationVar(cmd.Flags(), &query.DiscoveryInterval, "discovery-interval", 5*time.Minute, "how long a new partition may wait for its reader")
 	durationVar(cmd.Flags(), &query.MaxAge, "max-age", 0, "age at which an open transaction counts as blocking (default: as in txn)")
+	cmd.Flags().StringVar(&checkpointPath, "checkpoint", "", "`PATH` of the job's latest checkpoint, which proves whether it knows a partition")
 	flags.register(cmd)
 	return cmd
+}
+
+func examineWithCheckpoint(ctx context.Context, cmd *cobra.Command, cluster *kafkax.Cluster, query partitions.Query, path string) (*render.Document, error) {
+	state, err := flinkx.ReadCheckpoint(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	unread := state.Gaps(checkpoint.Offsets)
+	if len(state.Offsets) == 0 && len(unread) == 0 {
+		return nil, fmt.Errorf("%s holds no KafkaSource, so it is not of a job that reads these partitions", state.Path)
+	}
+	query.Splits, query.AllSplits = map[inspect.Partition]bool{}, len(unread) == 0 && state.Newer == ""
+	for _, offset := range state.Offsets {
+		query.Splits[offset.Partition] = true
+	}
+	doc, err := examinePartitions(ctx, cmd, cluster, query)
+	if err == nil {
+		doc.Gaps = append(doc.Gaps, unread...)
+	}
+	return doc, err
 }
 
 func examinePartitions(ctx context.Context, cmd *cobra.Command, cluster *kafkax.Cluster, query partitions.Query) (*render.Document, error) {

@@ -1,0 +1,122 @@
+package bench
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"example.com/fkinspect/kafkax/kafkatest"
+)
+
+const groupCommand = "org.apache.kafka.tools.consumer.group.ConsumerGroupCommand"
+
+// caughtUp commits a group at the end of every partition of the large cluster,
+// and returns the job of describing it with Kafka's own tool.
+func caughtUp(b *testing.B, c *kafkatest.Cluster, group string) (names []string, describe job) {
+	b.Helper()
+	for i := range topics {
+		names = append(names, topicName(i))
+	}
+	kafkatest.Await(b, "the commit", func() error {
+		ends, err := c.Admin.ListCommittedOffsets(b.Context(), names...)
+		if err != nil {
+			return err
+		}
+		return errors.Join(ends.Error(), c.Admin.CommitAllOffsets(b.Context(), group, ends.Offsets()))
+	})
+	return names, job{
+		commands: [][]string{kafkaTool(b, groupCommand, "--bootstrap-server", c.Addr, "--describe", "--group", group)},
+		expect:   topicName(topics - 1),
+	}
+}
+
+func BenchmarkPartitions(b *testing.B) {
+	c := largeCluster(b)
+	_, describe := caughtUp(b, c, "reader")
+	for _, format := range [][2]string{{"table", "lag 0 on 10,000 partitions"}, {"json", topicName(topics - 1)}} {
+		b.Run(format[0], func(b *testing.B) {
+			compare(b, fkinspect(b, format[1], "partitions", "-b", c.Addr, "--group", "reader", "-o", format[0]), describe)
+		})
+	}
+}
+
+func BenchmarkWatermark(b *testing.B) {
+	c := largeCluster(b)
+	names, describe := caughtUp(b, c, "reader")
+	// The data is static, so without a longer --idle-after the run would mostly be a wait for signs of life.
+	args := []string{"watermark", "-b", c.Addr, "--idle-after", "8760h"}
+	for _, name := range names {
+		args = append(args, "--topic", name)
+	}
+	sampled := humanize.Comma(topics*partitionsPerTopic*recordsEach+sinks*subtasks*min(*history, committedIDs)) + " records"
+	compare(b, fkinspect(b, "SAMPLE  "+sampled, args...), describe)
+}
+
+// BenchmarkDeepLogs shows that memory follows neither the size of records nor their number.
+func BenchmarkDeepLogs(b *testing.B) {
+	c := kafkatest.Start(b, kafkatest.Kafka4, kafkatest.Options{JVM: []string{"-XX:TieredStopAtLevel=4"}})
+	noise := make([]byte, 1_000_000)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	long := fill(b, c, 10_000_000, func(at time.Time) []byte {
+		return fmt.Appendf(nil, `{"user":"u%d","page":"/products/%d","event":{"time":%d}}`, rand.IntN(1e6), rand.IntN(1e4), at.UnixMilli())
+	})
+	heavy := fill(b, c, 1000, func(time.Time) []byte { return noise })
+	zeros := fill(b, c, 4000, func(time.Time) []byte { return make([]byte, 1_000_000) })
+
+	for _, row := range []struct {
+		name, expect string
+		args         []string
+	}{
+		{"ten-million/default", "SAMPLE  8,000 records", []string{"watermark", "--topic", long}},
+		{"ten-million/all", "SAMPLE  10,000,000 records", []string{"watermark", "--topic", long, "--sample", "all"}},
+		{"ten-million/all-json", "SAMPLE  10,000,000 records", []string{"watermark", "--topic", long, "--sample", "all", "--time-field", "event.time"}},
+		{"ten-million/lag", "10,000,000 on 8", []string{"partitions", "--group", long}},
+		{"1MB/default", "SAMPLE", []string{"watermark", "--topic", heavy}},
+		{"1MB/all", "SAMPLE  1,000 records", []string{"watermark", "--topic", heavy, "--sample", "all"}},
+		{"1MB/all-compressed", "SAMPLE  4,000 records", []string{"watermark", "--topic", zeros, "--sample", "all"}},
+		{"1MB/lag", "1,000 on 8", []string{"partitions", "--group", heavy}},
+	} {
+		b.Run(row.name, func(b *testing.B) {
+			ours := fkinspect(b, row.expect, append(row.args, "-b", c.Addr, "--observe", "0")...)
+			var times []time.Duration
+			var peak float64
+			for b.Loop() {
+				took, memory := ours.run(b)
+				times, peak = append(times, took), max(peak, memory)
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(median(times), "ms")
+			b.ReportMetric(peak, "MiB")
+		})
+	}
+}
+
+// fill creates a topic of eight partitions with n records, and a group of the same name that has read none.
+func fill(b *testing.B, c *kafkatest.Cluster, n int, value func(time.Time) []byte) (topic string) {
+	b.Helper()
+	const partitions = 8
+	topic = c.Topic(b, partitions)
+	client, err := c.NewClient(kgo.ProducerLinger(10*time.Millisecond), kgo.ProducerBatchMaxBytes(1_040_000), kgo.MaxBufferedBytes(64<<20))
+	require.NoError(b, err)
+	defer client.Close()
+	for i := range n {
+		at := time.Now().Add(-rand.N(time.Second))
+		record := &kgo.Record{Topic: topic, Partition: int32(i % partitions), Timestamp: at, Value: value(at)}
+		client.Produce(b.Context(), record, func(_ *kgo.Record, err error) {
+			if err != nil {
+				b.Error(err)
+			}
+		})
+	}
+	require.NoError(b, client.Flush(b.Context()))
+	for partition := range int32(partitions) {
+		c.Commit(b, topic, topic, partition, 0)
+	}
+	return topic
+}
