@@ -59,7 +59,7 @@ func (p *page) group(rows []partitions.Row) {
 		if row.LagSeconds != nil {
 			oldest = spanOf(*row.LagSeconds)
 		}
-		lines = append(lines, []string{row.Partition.String(), committed, lagOf([]partitions.Row{row}).String(), oldest, withheld})
+		lines = append(lines, []string{row.String(), committed, lagOf([]partitions.Row{row}).String(), oldest, withheld})
 	}
 	if len(lines) > 0 {
 		p.grid([]string{"PARTITION", "COMMITTED", "LAG", "OLDEST", "WITHHELD"}, lines)

@@ -44,13 +44,13 @@ func (p *page) timeline(rows []watermark.Row, holder *inspect.Partition) {
 
 	var lines [][]string
 	for _, row := range shown[:min(len(shown), barsShown)] {
-		lines = append(lines, timelineRow(row.Partition.String(), row, axis))
+		lines = append(lines, timelineRow(row.String(), row, axis))
 	}
 	if rest := shown[len(lines):]; len(rest) > 0 {
 		lines = append(lines, timelineRow(inspect.Count(len(rest), "other"), rest[0], axis))
 	}
 	if len(healthy) == 1 {
-		lines = append(lines, timelineRow(healthy[0].Partition.String(), healthy[0], axis))
+		lines = append(lines, timelineRow(healthy[0].String(), healthy[0], axis))
 	} else if len(healthy) > 1 {
 		lines = append(lines, timelineRow(inspect.Count(len(healthy), "other"), slices.MinFunc(healthy, worstFirst), axis))
 	}
