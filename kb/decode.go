@@ -60,3 +60,14 @@ func (u *uncoloured) Read(p []byte) (int, error) {
 	}
 	return kept, err
 }
+
+// untypeset undoes, in place, what a web page or a chat does to a pasted trace,
+// and returns the new length.
+func untypeset(text []byte) int {
+	for typeset, typed := range map[string]string{"\u00a0": " ", "‘": "'", "’": "'"} {
+		if bytes.Contains(text, []byte(typeset)) {
+			text = text[:copy(text, bytes.ReplaceAll(text, []byte(typeset), []byte(typed)))]
+		}
+	}
+	return len(text)
+}

@@ -86,11 +86,12 @@ var layouts = map[string]func(string) string{
 	"kubectl": eachLine(func(line string) string {
 		return "[pod/orders-taskmanager-1-3/flink-main-container] 2027-01-02T18:57:30.392417Z " + line
 	}),
-	"Docker": eachLine(func(line string) string { return `{"log":` + quote(line) + `,"stream":"stdout"}` + "\n" }),
-	"colour": strings.NewReplacer("ERROR", "\x1b[1;31mERROR\x1b[m", "e ", "\x1b[01;31m\x1b[Ke\x1b[m\x1b[K ").Replace,
-	"spaces": strings.NewReplacer("\t", "    ").Replace,
-	"shaded": strings.NewReplacer("org.apache.kafka.", "org.apache.flink.kafka.shaded.org.apache.kafka.").Replace,
-	"JSON":   asJSON,
+	"Docker":  eachLine(func(line string) string { return `{"log":` + quote(line) + `,"stream":"stdout"}` + "\n" }),
+	"colour":  strings.NewReplacer("ERROR", "\x1b[1;31mERROR\x1b[m", "e ", "\x1b[01;31m\x1b[Ke\x1b[m\x1b[K ").Replace,
+	"spaces":  strings.NewReplacer("\t", "    ").Replace,
+	"typeset": strings.NewReplacer(" ", "\u00a0", "'", "’").Replace,
+	"shaded":  strings.NewReplacer("org.apache.kafka.", "org.apache.flink.kafka.shaded.org.apache.kafka.").Replace,
+	"JSON":    asJSON,
 	"escaped JSON": func(log string) string {
 		return strings.NewReplacer("'", `\u0027`, "/", `\/`).Replace(asJSON(log))
 	},

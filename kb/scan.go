@@ -25,6 +25,7 @@ func scan(r io.Reader, f *finder, visit func(entry []byte, line int)) (lines int
 		for n := 0; size < len(buffer) && err == nil; size += n {
 			n, err = r.Read(buffer[size:])
 		}
+		size = untypeset(buffer[:size])
 		text, limit := buffer[:size], size
 		if err == nil {
 			limit -= reach // the rest waits until its entries are whole
