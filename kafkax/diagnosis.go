@@ -35,6 +35,13 @@ type ConnectError struct {
 
 func (e *ConnectError) Error() string { return string(e.Step) + ": " + e.Problem }
 
+// lockedOut ends a run in which ACLs deny everything that was asked about. If
+// they deny only a part, that part is a gap.
+func lockedOut(needed string) error {
+	return fmt.Errorf("nothing can be inspected: ACL: this principal needs %s\n"+
+		"Grant that with kafka-acls, or connect as another principal.", needed)
+}
+
 // failures holds the addresses that failed in each way.
 type failures map[ConnectError][]string
 

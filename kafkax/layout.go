@@ -109,8 +109,11 @@ func (l *Layout) Partitions(topics []string) []inspect.Partition {
 }
 
 // requireTopics checks the topics that the user named. One that does not exist
-// is an error that gives the nearest names; one that is denied is a gap.
+// is an error that gives the nearest names; one that is denied is a gap, unless all are.
 func (c *Cluster) requireTopics(ctx context.Context, layout *Layout, names []string, gaps *gapLog) error {
+	if len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return reasonFor(layout.Topics[name].Err) != inspect.Denied }) {
+		return lockedOut("Describe on topic " + inspect.Some(names, 5))
+	}
 	for _, name := range names {
 		err := layout.Topics[name].Err
 		if isAny(err, kerr.UnknownTopicOrPartition, kerr.InvalidTopicException) {

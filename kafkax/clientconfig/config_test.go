@@ -66,6 +66,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 		"ISO 8859-1":           {plainFile + "\"\xe9\";", "é"},
 		"escaped accent":       {plainFile + `"\u00e9";`, "é"},
+		"escaped emoji":        {plainFile + `"\uD83D\ude00\\\\ud83d";`, `😀\ud83d`},
 		"UTF-8 with a mark":    {"\ufeff" + plainFile + `"é€";`, "é€"},
 		"UTF-16 with a mark":   {utf16, "é"},
 		"UTF-8 without a mark": {plainFile + `"é";`, "Ã©"},
@@ -117,6 +118,7 @@ func TestBadSettingsAreNamedAndNoSecretIs(t *testing.T) {
 		sasl + "sasl.oauthbearer.assertion.file=/x":              "sasl.oauthbearer.assertion.file is not a setting",
 		"security.protocl=SSL":                                   "the nearest is security.protocol",
 		"security.providers=x.Fips":                              "security.providers is not a setting",
+		`security.protocol="SSL"`:                                "The value of security.protocol is in quotes",
 		"security.protocol=TLS":                                  "security.protocol must be",
 		"security.protocol=SSL\\\nssl.key.password=hunter2":      "a line of its own",
 		"'properties.security.protocol' = 'SSL',":                "security.protocol is in quotes",

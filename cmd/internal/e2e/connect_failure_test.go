@@ -60,7 +60,7 @@ func TestEachFailureToConnectNamesItsStep(t *testing.T) {
 			},
 			"wrong PLAIN password": {c.SASLOverTLS, saslTLS + wrongLogin + "sasl.mechanism=PLAIN", "SASL: the broker refused the PLAIN credentials"},
 			"wrong SCRAM password": {c.SASLOverTLS, saslTLS + wrongLogin + "sasl.mechanism=SCRAM-SHA-512", "SASL: the broker refused the SCRAM-SHA-512 credentials"},
-			"UTF-8 without a mark": {c.SASLOverTLS, saslTLS + strings.Replace(plainLogin, "secret", "sécret", 1), "seem to be saved as UTF-8"},
+			"UTF-8 without a mark": {c.SASLOverTLS, saslTLS + strings.Replace(plainLogin, "secret", "sécret", 1), "seems to be saved as UTF-8"},
 			"wrong client secret":  {c.SASLOverTLS, oauthLogin + `clientSecret="hunter2";`, "it answered HTTP 401 invalid_client"},
 			"token for another audience": {
 				c.SASLOverTLS, oauthLogin + `scope="mail" clientSecret="` + kafkatest.OAuthSecret + `";`, "SASL: the broker refused the OAUTHBEARER credentials",
