@@ -61,22 +61,6 @@ func (s *serial) Authenticate(ctx context.Context, addr string) (sasl.Session, [
 	return s.Mechanism.Authenticate(ctx, strings.ToLower(addr)) // as Java names the service
 }
 
-func readKrb5Conf(file string) (*config.Config, error) {
-	content, err := readFile(file)
-	if err != nil {
-		return nil, err
-	}
-	realms, err := config.NewFromString(string(content))
-	if _, obsolete := errors.AsType[config.UnsupportedDirective](err); err != nil && !obsolete {
-		return nil, fmt.Errorf("%s: %w", file, err)
-	}
-	// Java and MIT Kerberos ask DNS for the KDCs that the file does not list, unless it forbids that.
-	if !strings.Contains(string(content), "dns_lookup_kdc") {
-		realms.LibDefaults.DNSLookupKDC = true
-	}
-	return realms, nil
-}
-
 func principal(entry login, realms *config.Config) (name, realm string) {
 	name, realm, _ = strings.Cut(entry.options["principal"], "@")
 	return name, cmp.Or(realm, realms.LibDefaults.DefaultRealm)

@@ -1,6 +1,8 @@
 package clientconfig
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -35,4 +37,30 @@ func TestKerberosFilesAreCheckedBeforeConnecting(t *testing.T) {
 		require.ErrorContains(t, err, want)
 		assert.NotContains(t, err.Error(), "hunter2")
 	}
+}
+
+func TestKrb5ConfAsDistributionsShipIt(t *testing.T) {
+	included := filepath.Join(t.TempDir(), "corp.conf")
+	require.NoError(t, os.WriteFile(included, []byte("[realms]\nCORP = {\n kdc = dc1:88\n}\n[libdefaults]\ndefault_realm = CORP\n"), 0o600))
+	require.NoError(t, os.WriteFile(included+".rpmsave", []byte("[realms]\nOLD = {\n}\n"), 0o600))
+	conf, err := readKrb5Conf(write(t, "includedir "+filepath.Dir(included)+`
+[libdefaults]
+  dns_canonicalize_hostname = fallback
+  default_realm = LATER
+  default_tkt_enctypes = aes256-cts-hmac-sha1-96, aes128-cts-hmac-sha1-96
+[realms]
+  LAB = {
+    kdc = lab:88
+  }
+`))
+	require.NoError(t, err)
+	assert.Equal(t, "CORP", conf.LibDefaults.DefaultRealm)
+	assert.Equal(t, []int32{etypeID.AES256_CTS_HMAC_SHA1_96, etypeID.AES128_CTS_HMAC_SHA1_96}, conf.LibDefaults.DefaultTktEnctypeIDs)
+	assert.True(t, conf.LibDefaults.DNSLookupKDC)
+	require.Len(t, conf.Realms, 2)
+	assert.Equal(t, []string{"dc1:88"}, conf.Realms[0].KDC)
+
+	require.NoError(t, os.WriteFile(included, []byte("include "+included), 0o600))
+	_, err = readKrb5Conf(included)
+	assert.NoError(t, err, "a file that includes itself")
 }

@@ -22,7 +22,7 @@ func readSettings(file string, overrides []string) (settings, error) {
 	if file != "" {
 		written, err := readProperties(file, charmap.ISO8859_1)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("cannot read the client properties: %w", err)
 		}
 		for key, value := range written {
 			short := strings.TrimPrefix(key, flinkPrefix)
