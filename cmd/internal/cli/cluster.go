@@ -52,12 +52,11 @@ func (f *clusterFlags) examine(cmd *cobra.Command, examine examination) (*render
 	defer cancel()
 
 	cluster, err := f.connect(ctx, f.timeout, cmd.ErrOrStderr())
-	if err != nil {
-		return nil, err
+	var doc *render.Document
+	if err == nil {
+		defer cluster.Close()
+		doc, err = examine(ctx, cluster)
 	}
-	defer cluster.Close()
-
-	doc, err := examine(ctx, cluster)
 	if cmd.Context().Err() != nil {
 		return nil, errors.New("interrupted")
 	}

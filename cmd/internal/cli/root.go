@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"example.com/fkinspect/cmd/internal/render"
 )
@@ -62,6 +63,9 @@ Exit codes: 0 clean, 1 findings, 2 bad usage or nothing could be inspected,
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() != "" {
+			err = errors.New("unknown flag: -" + unknown.GetSpecifiedName()) // pflag would quote the rest of -Xpassword=...
+		}
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
 	root.AddCommand(
