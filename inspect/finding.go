@@ -69,6 +69,12 @@ type Subject struct {
 	Group           string `json:"group,omitempty"`
 	Topic           string `json:"topic,omitempty"`
 	Partition       *int32 `json:"partition,omitempty"`
+	// Job is the name of a Flink job, and Operator that of a box in its graph.
+	JobID    string `json:"job_id,omitempty"`
+	Job      string `json:"job,omitempty"`
+	Operator string `json:"operator,omitempty"`
+	// Key is a configuration key.
+	Key string `json:"key,omitempty"`
 }
 
 // Evidence is one observed fact behind a finding.
