@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"example.com/fkinspect/cmd/internal/render"
 	"example.com/fkinspect/kafkax"
@@ -15,16 +16,38 @@ import (
 type clusterFlags struct {
 	connectionFlags
 	reportFlags
-	observe, timeout time.Duration
+	timeFlags
 }
 
 func (f *clusterFlags) register(cmd *cobra.Command) {
 	f.connectionFlags.register(cmd)
 	f.reportFlags.register(cmd.Flags())
-	durationVar(cmd.Flags(), &f.observe, "observe", 5*time.Second,
+	f.timeFlags.register(cmd.Flags(), 5*time.Second, 30*time.Second)
+}
+
+// timeFlags say how long a run may wait.
+type timeFlags struct {
+	observe, timeout time.Duration
+}
+
+func (f *timeFlags) register(flags *pflag.FlagSet, observe, timeout time.Duration) {
+	durationVar(flags, &f.observe, "observe", observe,
 		"longest wait for a second sample, taken only when a verdict needs one; 0 never waits")
-	durationVar(cmd.Flags(), &f.timeout, "timeout", 30*time.Second,
+	durationVar(flags, &f.timeout, "timeout", timeout,
 		"time for the whole run; what is unread by then is reported as a gap")
+}
+
+// limit returns the context that ends when the run's time is up.
+func (f *timeFlags) limit(cmd *cobra.Command) (context.Context, context.CancelFunc, error) {
+	if f.timeout == 0 {
+		return nil, nil, errors.New("--timeout must be longer than 0")
+	}
+	limit := f.timeout
+	if !cmd.Flags().Changed("timeout") && cmd.Flags().Changed("observe") {
+		limit += f.observe // asking to watch for a minute is asking for a longer run
+	}
+	ctx, cancel := context.WithTimeout(cmd.Context(), limit)
+	return ctx, cancel, nil
 }
 
 // An examination collects snapshots from a cluster and judges them. It returns
@@ -41,14 +64,10 @@ func (f *clusterFlags) run(cmd *cobra.Command, examine examination) error {
 }
 
 func (f *clusterFlags) examine(cmd *cobra.Command, examine examination) (*render.Document, error) {
-	if f.timeout == 0 {
-		return nil, errors.New("--timeout must be longer than 0")
+	ctx, cancel, err := f.limit(cmd)
+	if err != nil {
+		return nil, err
 	}
-	limit := f.timeout
-	if !cmd.Flags().Changed("timeout") && cmd.Flags().Changed("observe") {
-		limit += f.observe // asking to watch for a minute is asking for a longer run
-	}
-	ctx, cancel := context.WithTimeout(cmd.Context(), limit)
 	defer cancel()
 
 	cluster, err := f.connect(ctx, f.timeout, cmd.ErrOrStderr())

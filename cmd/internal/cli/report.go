@@ -11,6 +11,7 @@ import (
 
 	"example.com/fkinspect/cmd/internal/render"
 	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/inspect/job"
 	"example.com/fkinspect/inspect/partitions"
 	"example.com/fkinspect/inspect/txn"
 	"example.com/fkinspect/inspect/watermark"
@@ -21,6 +22,7 @@ import (
 func rules() []inspect.Rule {
 	return slices.Concat(
 		txn.Checks.Rules(),
+		job.Checks.Rules(),
 		partitions.Checks.Rules(),
 		watermark.Checks.Rules(),
 	)
@@ -121,6 +123,7 @@ func advise(findings []inspect.Finding, connection []string) error {
 func namesOf(f *inspect.Finding) map[string]string {
 	s := f.Subject
 	names := map[string]string{"transactional_id": s.TransactionalID, "prefix": s.Prefix, "group": s.Group, "topic": s.Topic}
+	names["job"], names["operator"] = s.Job, s.Operator
 	if s.Subtask != nil {
 		names["subtask"] = strconv.Itoa(int(*s.Subtask))
 	}

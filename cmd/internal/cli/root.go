@@ -71,6 +71,7 @@ Exit codes: 0 clean, 1 findings, 2 bad usage or nothing could be inspected,
 	root.AddCommand(
 		newDemoCommand(),
 		newTxnCommand(),
+		newJobCommand(),
 		newExplainCommand(),
 		newPartitionsCommand(),
 		newWatermarkCommand(),

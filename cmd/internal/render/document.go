@@ -8,6 +8,7 @@ import (
 	"io"
 
 	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/inspect/job"
 	"example.com/fkinspect/inspect/partitions"
 	"example.com/fkinspect/inspect/txn"
 	"example.com/fkinspect/inspect/watermark"
@@ -23,6 +24,7 @@ type Document struct {
 	inspect.Report
 
 	Transactions []txn.Row `json:"transactions,omitzero"`
+	Jobs         []job.Row `json:"jobs,omitzero"`
 	Articles     []Article `json:"articles,omitzero"`
 
 	Corrections []kb.Correction  `json:"corrections,omitzero"`

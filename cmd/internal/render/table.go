@@ -28,6 +28,7 @@ func writeTable(w io.Writer, doc *Document) error {
 		p.heading("GAP  "+string(gap.Reason), text.FgMagenta)
 		p.paragraph(gap.Scope + ": " + gap.Detail)
 	}
+	p.jobs(doc.Jobs)
 	p.healthyTransactions(doc.Transactions)
 	p.partitions(doc.Partitions)
 	p.watermark(doc)
