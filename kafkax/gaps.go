@@ -115,11 +115,16 @@ func isAny(err error, targets ...error) bool {
 	return slices.ContainsFunc(targets, func(target error) bool { return errors.Is(err, target) })
 }
 
-// merge adds the gaps of another log, whose reads are over.
-func (g *gapLog) merge(other *gapLog) {
+// merge adds the gaps of another log, whose reads are over, except those with these reasons.
+func (g *gapLog) merge(other *gapLog, except ...inspect.GapReason) {
 	for cause, names := range other.scopes {
 		for name := range names {
-			g.add(cause.reason, cause.kind, name, cause.detail)
+			if !slices.Contains(except, cause.reason) {
+				g.add(cause.reason, cause.kind, name, cause.detail)
+			}
 		}
+	}
+	if other.moved {
+		g.noteMove()
 	}
 }

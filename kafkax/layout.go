@@ -30,6 +30,8 @@ type Layout struct {
 	ClusterID string
 	Brokers   []*Broker
 	Topics    map[string]Topic
+
+	nodeIDs map[*Broker]int32
 }
 
 // A Topic is one topic of a Layout.
@@ -63,13 +65,14 @@ func (c *Cluster) Layout(ctx context.Context, names []string) (*Layout, error) {
 		return nil, err
 	}
 
-	layout := &Layout{Topics: make(map[string]Topic, len(resp.Topics))}
+	layout := &Layout{Topics: make(map[string]Topic, len(resp.Topics)), nodeIDs: map[*Broker]int32{}}
 	if resp.ClusterID != nil {
 		layout.ClusterID = *resp.ClusterID
 	}
 	byID := map[int32]*Broker{}
 	for _, b := range resp.Brokers {
 		byID[b.NodeID] = c.broker(addrOf(b))
+		layout.nodeIDs[byID[b.NodeID]] = b.NodeID
 	}
 	layout.Brokers = slices.SortedFunc(maps.Values(byID), func(a, b *Broker) int { return cmp.Compare(a.Addr, b.Addr) })
 

@@ -27,6 +27,8 @@ type scan struct {
 	layout  *Layout
 	access  access
 	gaps    gapLog
+	// optional logs the reads that add evidence, and that ACLs may deny without a gap.
+	optional gapLog
 
 	snapshot txn.Snapshot
 	first    txn.Sample
@@ -71,18 +73,23 @@ func (s *scan) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.first.IDs = map[string]txn.Entry{}
+	s.first = txn.Sample{IDs: map[string]txn.Entry{}, Writes: map[txn.Writer]txn.Write{}}
+	s.snapshot.Bounds = map[inspect.Partition]inspect.Bounds{}
 	wg.Go(func() {
-		s.layout.describe(ctx, s.layout.openIDs(ctx, &s.gaps), s.first.IDs, &s.gaps)
-		s.readNeighbours(ctx)
+		s.readIDs(ctx)
 		s.first.At = time.Now()
 	})
-	s.readPartitions(ctx, partitions)
+	if len(s.snapshot.Prefixes) > 0 || s.snapshot.AllPrefixes {
+		wg.Go(func() { s.readBrokerLimits(ctx) })
+	}
+	s.readPartitions(ctx, partitions, &s.gaps)
 	wg.Wait()
 
 	s.noteHidden()
 	s.snapshot.Orphans = s.prove(ctx, s.unclaimed())
+	s.readAroundPrefixes(ctx)
 	s.snapshot.ClusterID, s.snapshot.Samples = s.layout.ClusterID, []txn.Sample{s.first}
+	s.gaps.merge(&s.optional, inspect.Denied)
 	return nil
 }
 
@@ -90,7 +97,7 @@ func (s *scan) run(ctx context.Context) error {
 func (s *scan) readLayout(ctx context.Context) (partitions []inspect.Partition, err error) {
 	topics := s.snapshot.Topics
 	var asked []string
-	if len(topics) > 0 {
+	if !s.snapshot.WholeCluster() {
 		asked = append(slices.Clone(topics), txnStateTopic)
 	}
 	if s.layout, err = s.cluster.Layout(ctx, asked); err != nil {
@@ -99,7 +106,7 @@ func (s *scan) readLayout(ctx context.Context) (partitions []inspect.Partition, 
 	if err := s.cluster.requireTopics(ctx, s.layout, topics, &s.gaps); err != nil {
 		return nil, err
 	}
-	if len(topics) == 0 {
+	if s.snapshot.WholeCluster() {
 		topics = slices.DeleteFunc(slices.Collect(maps.Keys(s.layout.Topics)), func(name string) bool { return name == txnStateTopic })
 	}
 
@@ -121,20 +128,33 @@ func (s *scan) readLayout(ctx context.Context) (partitions []inspect.Partition, 
 
 // readPartitions reads the transactions that the partitions hold open. Offsets
 // are cheap to read and producers are not, so offsets choose where to look.
-func (s *scan) readPartitions(ctx context.Context, partitions []inspect.Partition) {
-	s.snapshot.Bounds = s.layout.bounds(ctx, partitions, &s.gaps)
-	maps.DeleteFunc(s.snapshot.Bounds, func(_ inspect.Partition, b inspect.Bounds) bool {
+func (s *scan) readPartitions(ctx context.Context, partitions []inspect.Partition, gaps *gapLog) {
+	var pinned []inspect.Partition
+	for p, b := range s.layout.bounds(ctx, partitions, gaps) {
 		// An emptied log shows no stable offset to lag, and blocks again at its next write.
-		emptied := b.End > 0 && b.Start == b.End
-		return b.Stable == b.End && !emptied
-	})
-	s.first.Writes, _ = s.layout.openWrites(ctx, slices.Collect(maps.Keys(s.snapshot.Bounds)), &s.gaps)
+		if emptied := b.End > 0 && b.Start == b.End; b.Stable < b.End || emptied {
+			s.snapshot.Bounds[p], pinned = b, append(pinned, p)
+		}
+	}
+	writes, _ := s.layout.openWrites(ctx, pinned, gaps)
+	maps.Copy(s.first.Writes, writes)
 }
 
-func (s *scan) readNeighbours(ctx context.Context) {
+// readIDs describes the open ids, and those that tell of their writers.
+func (s *scan) readIDs(ctx context.Context) {
+	var ids []string
+	if len(s.snapshot.Prefixes) > 0 || s.snapshot.AllPrefixes {
+		ids = s.takeCensus(ctx)
+	}
+	if len(s.snapshot.Prefixes) == 0 || len(s.snapshot.Topics) > 0 {
+		ids = append(ids, s.layout.openIDs(ctx, &s.gaps)...)
+	}
+	s.layout.describe(ctx, ids, s.first.IDs, &s.gaps)
+
 	for range neighbourRounds {
 		ids, known := s.snapshot.Neighbours(s.first), len(s.first.IDs)
-		s.layout.describe(ctx, ids, s.first.IDs, &s.gaps)
+		// An ACL may name an id and not its neighbours, which then stay unknown.
+		s.layout.describe(ctx, ids, s.first.IDs, &s.optional)
 		if len(ids) == 0 || len(s.first.IDs) < known+len(ids) {
 			return
 		}
@@ -156,9 +176,12 @@ func (s *scan) unclaimed() []txn.Write {
 
 func (s *scan) noteHidden() {
 	for _, pattern := range s.access.hiddenIDs {
-		s.gaps.fail(task{"see every transaction", "Describe on all transactional ids"}, "transactional id", pattern, kerr.TransactionalIDAuthorizationFailed)
+		// Credentials for the queried prefixes are enough for them, and the census has probed those.
+		if len(s.snapshot.Prefixes) == 0 || s.snapshot.AllPrefixes || s.hidesPartOfAPrefix(pattern) {
+			s.gaps.fail(task{"see every transaction", "Describe on these transactional ids"}, "transactional id", pattern, kerr.TransactionalIDAuthorizationFailed)
+		}
 	}
-	if len(s.snapshot.Topics) == 0 {
+	if s.snapshot.WholeCluster() {
 		for _, pattern := range s.access.hiddenTopics {
 			s.gaps.fail(task{"see every topic", "Read on all topics, or --topic"}, "topic", pattern, kerr.TopicAuthorizationFailed)
 		}

@@ -9,9 +9,12 @@ import (
 	"example.com/fkinspect/inspect/txn"
 )
 
-// Pauses between samples double, from the time that a healthy commit takes to
-// one that spares the brokers.
-const firstPause, longestPause = 25 * time.Millisecond, 2 * time.Second
+// Pauses between samples double from the time that a healthy commit takes. A
+// long watch stretches them further, so that it takes only some dozens.
+const (
+	firstPause, longestPause = 25 * time.Millisecond, 250 * time.Millisecond
+	pausesPerWatch           = 20
+)
 
 // watch takes later samples until every verdict is settled or the time is up.
 func (s *scan) watch(ctx context.Context, waiting func()) *txn.Assessment {
@@ -19,7 +22,8 @@ func (s *scan) watch(ctx context.Context, waiting func()) *txn.Assessment {
 	if deadline, ok := ctx.Deadline(); ok {
 		budget = min(budget, time.Until(deadline)*3/4) // the rest is for the last sample and the groups
 	}
-	end := time.Now().Add(budget)
+	start := time.Now()
+	end := start.Add(budget)
 
 	assessment := txn.Assess(&s.snapshot)
 	var lastGaps *gapLog
@@ -31,7 +35,7 @@ func (s *scan) watch(ctx context.Context, waiting func()) *txn.Assessment {
 		if pause == 8*firstPause && waiting != nil { // sooner would be a flicker
 			waiting()
 		}
-		if !sleep(ctx, min(pause, time.Until(end))) {
+		if !sleep(ctx, min(max(pause, time.Since(start)/pausesPerWatch), time.Until(end))) {
 			break
 		}
 		lastGaps = &gapLog{}
@@ -40,7 +44,7 @@ func (s *scan) watch(ctx context.Context, waiting func()) *txn.Assessment {
 	}
 	// A sample that failed matters only if no later one made up for it.
 	if _, unsettled := assessment.Unsettled(); unsettled && lastGaps != nil {
-		s.gaps.merge(lastGaps)
+		s.gaps.merge(lastGaps, inspect.Denied) // the scan has reported those that matter
 	}
 	return assessment
 }

@@ -12,7 +12,7 @@ const laterCommits = 3
 // leftBehind returns the evidence that the sink's writer has moved on from an
 // Ongoing transaction and will never commit it, or "" if there is none.
 func (s *Sink) leftBehind(name Name, open Entry) string {
-	if s.Pooling {
+	if s.Pooling || s.reusesIDs() {
 		// Slots say nothing of order, and other producers name their pools the same way.
 		return ""
 	}
@@ -21,7 +21,7 @@ func (s *Sink) leftBehind(name Name, open Entry) string {
 	}
 
 	own := s.subtasks[name.Subtask]
-	if own.interleaved() {
+	if s.Collision != "" || own.interleaved() {
 		return "" // two writers do not commit in one order
 	}
 	// One writer commits its transactions in order.

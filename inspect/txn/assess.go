@@ -2,6 +2,7 @@ package txn
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -39,6 +40,7 @@ type Assessment struct {
 	Sinks        map[string]*Sink // by prefix
 
 	readers readers
+	grown   []map[int64]bool // by sample
 }
 
 // A Transaction is an open transaction and the verdict on it.
@@ -62,17 +64,31 @@ type Transaction struct {
 
 // Assess gives each open transaction that the query covers a verdict.
 func Assess(s *Snapshot) *Assessment {
-	ids := histories(s.Samples)
-	a := &Assessment{Snapshot: s, Now: s.Samples[len(s.Samples)-1].At, Sinks: sinks(ids), readers: newReaders(s.Commits)}
+	grown := growth(s.Samples)
+	ids := histories(s.Samples, grown)
+	a := &Assessment{Snapshot: s, Now: s.Samples[len(s.Samples)-1].At, Sinks: sinks(ids), readers: newReaders(s.Commits), grown: grown}
+	for _, sink := range a.Sinks {
+		a.judgeCollision(sink)
+	}
 	for id, entry := range s.Samples[0].IDs {
 		// One that ended while it was watched blocks nobody.
-		if h := ids[id]; entry.State.Open() && s.Covers(entry) && h.changes == 0 {
+		if h := ids[id]; entry.State.Open() && s.Covers(entry) && !h.changed() {
 			a.Transactions = append(a.Transactions, a.judge(h))
 		}
 	}
 	slices.SortFunc(a.Transactions, func(x, y *Transaction) int {
 		return cmp.Or(x.Start.Compare(y.Start), cmp.Compare(x.ID, y.ID))
 	})
+	for _, t := range a.Transactions {
+		if t.Sink != nil {
+			t.Sink.Open = append(t.Sink.Open, t)
+		}
+	}
+	for prefix, sink := range a.Sinks {
+		if s.AllPrefixes || slices.Contains(s.Prefixes, prefix) {
+			a.judgeLife(sink)
+		}
+	}
 	return a
 }
 
@@ -83,7 +99,7 @@ func (a *Assessment) judge(h *history) *Transaction {
 	var interval time.Duration
 	if name, ok := ParseName(t.ID); ok {
 		t.Name, t.Sink = name, a.Sinks[name.Prefix]
-		t.Silence, interval = a.since(t.Sink.LastStart), t.Sink.Interval
+		t.Silence, interval = a.since(t.Sink.LastStart), a.intervalOf(t.Sink)
 	}
 	if t.seenAlive() {
 		t.Silence = 0
@@ -113,7 +129,7 @@ func (q Query) thresholds(interval time.Duration) (quiet, fail time.Duration) {
 	case interval == 0:
 		return minFailAge, minFailAge
 	default:
-		return quietIntervals * interval, max(quietIntervals*interval, minFailAge)
+		return max(quietIntervals*interval, minWatch), max(quietIntervals*interval, minFailAge)
 	}
 }
 
@@ -141,6 +157,8 @@ func (t *Transaction) judgeOngoing() {
 		t.Verdict, t.Confidence = Zombie, inspect.Confirmed
 	case old && (t.leftBehind != "" || t.Silence >= t.QuietAfter):
 		t.Verdict = Zombie
+	case t.Sink != nil && t.Sink.Pooling && t.Age < t.FailAfter:
+		// Its interval rests on one gap, which in another producer's pool means nothing.
 	case old && t.seenAlive():
 		t.Verdict, t.Confidence = Overdue, inspect.Confirmed
 	case old:
@@ -159,5 +177,6 @@ func (t *Transaction) Expiring() bool {
 // Troubled reports whether there is a finding about the transaction.
 func (t *Transaction) Troubled() bool { return t.Verdict != Healthy || t.Expiring() }
 
-// Deadline returns when the broker will abort the transaction.
-func (t *Transaction) Deadline() time.Time { return t.Start.Add(t.Timeout) }
+func (a *Assessment) sinksInOrder() []*Sink {
+	return slices.SortedFunc(maps.Values(a.Sinks), func(x, y *Sink) int { return cmp.Compare(x.Prefix, y.Prefix) })
+}

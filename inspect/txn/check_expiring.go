@@ -33,6 +33,9 @@ var expiringCheck = inspect.Check[*Assessment]{
 			f.Note("records at stake", "at most "+itoa(records))
 		}
 		f.Next = lookAgain(f)
+		if a.upgrades(t.Name.Prefix) {
+			a.adviseDeploy(t.Sink, f)
+		}
 	}),
 }
 

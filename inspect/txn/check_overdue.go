@@ -15,7 +15,7 @@ var overdueCheck = inspect.Check[*Assessment]{
 		Article: "transaction-stuck",
 		Finds:   "A live writer has left a transaction open for too long.",
 	},
-	Judge: eachTransaction(hasVerdict(Overdue), func(_ *Assessment, t *Transaction, f *inspect.Finding) {
+	Judge: eachTransaction(hasVerdict(Overdue), func(a *Assessment, t *Transaction, f *inspect.Finding) {
 		f.Severity = t.ageSeverity(inspect.Warning)
 		f.Summary = fmt.Sprintf("%s has been open for %s, and ", t.ID, inspect.Span(t.Age))
 		switch {
@@ -27,7 +27,10 @@ var overdueCheck = inspect.Check[*Assessment]{
 			f.Summary += fmt.Sprintf("prefix %s began another only %s ago.", t.Name.Prefix, inspect.Span(t.Silence))
 			f.Settle = "The job may have died since. Check whether it is running, or watch for longer with --observe."
 		}
-		t.noteInterval(f)
+		t.Sink.noteInterval(f)
 		f.Next = lookAgain(f)
+		if a.upgrades(t.Name.Prefix) {
+			f.Severity = inspect.Info // the deploy may be the repair
+		}
 	}),
 }

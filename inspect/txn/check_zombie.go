@@ -16,11 +16,11 @@ var zombieCheck = inspect.Check[*Assessment]{
 		Article: "transaction-stuck",
 		Finds:   "A transaction is Ongoing, and its writer is gone.",
 	},
-	Judge: eachTransaction(hasVerdict(Zombie), func(_ *Assessment, t *Transaction, f *inspect.Finding) {
+	Judge: eachTransaction(hasVerdict(Zombie), func(a *Assessment, t *Transaction, f *inspect.Finding) {
 		f.Severity = t.ageSeverity(inspect.Critical)
 		f.Summary = fmt.Sprintf("%s has been open for %s, and ", t.ID, inspect.Span(t.Age))
 		f.Next = []string{"abort", "--id", t.ID, "--dry-run"}
-		t.noteInterval(f)
+		t.Sink.noteInterval(f)
 
 		switch {
 		case t.leftBehind != "":
@@ -47,6 +47,9 @@ var zombieCheck = inspect.Check[*Assessment]{
 			f.Severity = inspect.Critical
 		} else {
 			f.Settle = "A live writer with nothing to write looks the same. Check whether it is running, or watch for longer with --observe."
+		}
+		if t.Sink != nil && t.leftBehind == "" { // no restore ends one that the job has passed
+			a.adviseDeploy(t.Sink, f)
 		}
 	}),
 }

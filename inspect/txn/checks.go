@@ -9,11 +9,21 @@ import (
 
 // Checks lists every check of transactions and prefixes.
 var Checks = inspect.Checks[*Assessment]{
+	collisionCheck,
 	hangingCheck,
 	stuckCheck,
 	zombieCheck,
 	overdueCheck,
 	expiringCheck,
+	timedOutCheck,
+	inUseCheck,
+	restartLoopCheck,
+	unknownCheck,
+	nestedCheck,
+	defaultCheck,
+	idGrowthCheck,
+	overLimitCheck,
+	tooShortCheck,
 }
 
 // eachTransaction returns a judge that words a finding for each transaction that matches.
@@ -32,7 +42,7 @@ func eachTransaction(matches func(*Transaction) bool, word func(*Assessment, *Tr
 			f.Note("state", string(t.State))
 			f.Note("began", inspect.Moment(t.Start))
 			word(a, t, &f)
-			if a.MaxAge > 0 {
+			if a.MaxAge > 0 && f.Next != nil {
 				f.Next = append(f.Next, "--max-age", a.MaxAge.String())
 			}
 			findings = append(findings, f)
@@ -79,10 +89,10 @@ func (t *Transaction) ageSeverity(harm inspect.Severity) inspect.Severity {
 	return inspect.Info
 }
 
-// noteInterval adds the checkpoint interval that the transaction's age was judged by.
-func (t *Transaction) noteInterval(f *inspect.Finding) {
-	if t.Sink != nil && t.Sink.Interval > 0 {
-		f.Note("checkpoint interval", "about "+inspect.Span(t.Sink.Interval))
+// noteInterval adds the checkpoint interval that ages were judged by. The sink may be nil.
+func (s *Sink) noteInterval(f *inspect.Finding) {
+	if s != nil && s.Interval > 0 {
+		f.Note("checkpoint interval", "about "+inspect.Span(s.Interval))
 	}
 }
 

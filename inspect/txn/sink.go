@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"example.com/fkinspect/inspect"
 )
 
 // A Sink is what the ids under one prefix show of the Flink sink that writes them.
@@ -19,7 +21,19 @@ type Sink struct {
 	// Moved reports a new id, epoch or record between samples.
 	Moved bool
 
-	subtasks map[int32]lane
+	// Open holds its open transactions that the query covers, oldest first.
+	Open []*Transaction
+	// Life is judged only for a prefix whose ids were listed.
+	Life Life
+	// Collision is how sure it is that two writers share the prefix, or "".
+	Collision inspect.Confidence
+
+	subtasks      map[int32]lane
+	newest        slot // the id that began at LastStart
+	newestLane    lane
+	watched       time.Duration
+	collisionSign string
+	unsettled     bool // a later sample could change its life or its collision
 }
 
 // A lane holds the ids of one subtask that exist, in order of n.
@@ -46,13 +60,16 @@ func sinks(ids map[string]*history) map[string]*Sink {
 		s.subtasks[name.Subtask] = append(s.subtasks[name.Subtask], slot{name.N, h})
 		s.Pooling = s.Pooling || name.N == 0
 		s.Moved = s.Moved || h.moved()
-		if h.last.Start.After(s.LastStart) {
-			s.LastStart = h.last.Start
-		}
+		s.watched = max(s.watched, h.watched)
 	}
 	for _, s := range all {
 		for _, l := range s.subtasks {
 			slices.SortFunc(l, func(a, b slot) int { return cmp.Compare(a.n, b.n) })
+			for _, id := range l {
+				if id.last.Start.After(s.LastStart) {
+					s.LastStart, s.newest, s.newestLane = id.last.Start, id, l
+				}
+			}
 		}
 		s.Interval = s.estimateInterval()
 	}
@@ -66,6 +83,30 @@ func (s *Sink) lanes() []lane {
 		lanes = append(lanes, s.subtasks[subtask])
 	}
 	return lanes
+}
+
+func (s *Sink) any(matches func(slot) bool) bool {
+	for _, l := range s.subtasks {
+		if slices.ContainsFunc(l, matches) {
+			return true
+		}
+	}
+	return false
+}
+
+// topics returns the topics that its transactions were seen on.
+func (s *Sink) topics() []string {
+	topics := map[string]bool{}
+	for _, l := range s.subtasks {
+		for _, id := range l {
+			for _, entry := range id.seen {
+				for _, p := range entry.Partitions {
+					topics[p.Topic] = true
+				}
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(topics))
 }
 
 // used returns the ids whose start time says when a live writer reached them.

@@ -11,23 +11,6 @@ import (
 	"example.com/fkinspect/inspect"
 )
 
-// A Query says which transactions to judge, and how patiently.
-type Query struct {
-	// Topics limits the scan to the transactions on these topics.
-	Topics []string
-	// MaxAge is the age at which a transaction is trouble. Zero means three
-	// checkpoint intervals, and at least five minutes.
-	MaxAge time.Duration
-	// Observe is the longest wait for later samples.
-	Observe time.Duration
-}
-
-// Covers reports whether a transaction is one that the query asks about.
-func (q Query) Covers(e Entry) bool {
-	return len(q.Topics) == 0 ||
-		slices.ContainsFunc(e.Partitions, func(p inspect.Partition) bool { return slices.Contains(q.Topics, p.Topic) })
-}
-
 // A Snapshot is what the brokers said about their transactions.
 type Snapshot struct {
 	Query
@@ -43,6 +26,22 @@ type Snapshot struct {
 	// Pending names the groups whose offsets a troubled transaction on
 	// __consumer_offsets has yet to commit.
 	Pending map[Writer][]string
+
+	// Census is nil unless the query lists prefixes.
+	Census *Census
+	// Brokers holds the settings that could be read, for such a query.
+	Brokers []BrokerLimits
+	// LastWrites holds the latest timestamp of each producer under the queried
+	// prefixes that the queried topics remember. After a transaction's end, that
+	// is the broker's time of its marker. It is nil if they were not read.
+	LastWrites map[int64]time.Time
+}
+
+// BrokerLimits are one broker's settings for transactions. Zero is unknown.
+type BrokerLimits struct {
+	Addr       string
+	MaxTimeout time.Duration // transaction.max.timeout.ms
+	IDExpiry   time.Duration // transactional.id.expiration.ms
 }
 
 // A Sample is one look at the coordinators and the partitions.
@@ -77,6 +76,8 @@ func (s State) Preparing() bool {
 	return s == PrepareCommit || s == PrepareAbort || s == PrepareEpochFence
 }
 
+func (s State) aborted() bool { return s == PrepareAbort || s == CompleteAbort }
+
 // Used reports whether the id's latest transaction is in progress or committed.
 func (s State) Used() bool { return s == Ongoing || s == PrepareCommit || s == CompleteCommit }
 
@@ -97,6 +98,9 @@ type Entry struct {
 // TwoPhase reports whether an outside coordinator decides the outcome (KIP-939).
 // Such a transaction never times out.
 func (e Entry) TwoPhase() bool { return e.Timeout == math.MaxInt32*time.Millisecond }
+
+// Deadline returns when the broker aborts the transaction, if it is still Ongoing.
+func (e Entry) Deadline() time.Time { return e.Start.Add(e.Timeout) }
 
 // Holds reports whether the id has a transaction open that will end with a marker on the partition.
 func (e Entry) Holds(p inspect.Partition) bool {

@@ -28,6 +28,12 @@ func (a *Assessment) Unsettled() (Watch, bool) {
 		}
 	}
 
+	for prefix, s := range a.Sinks {
+		if s.unsettled {
+			prefixes[prefix] = true
+		}
+	}
+
 	partitions := map[inspect.Partition]bool{}
 	for _, sample := range a.Samples {
 		for id, entry := range sample.IDs {
@@ -35,6 +41,10 @@ func (a *Assessment) Unsettled() (Watch, bool) {
 				continue
 			}
 			ids[id] = true
+			if name, ok := ParseName(id); ok && entry.State != Absent && prefixes[name.Prefix] {
+				name.N++ // keeps ahead of a writer that moves
+				ids[name.String()] = true
+			}
 			if entry.State == Ongoing {
 				for _, p := range entry.Partitions {
 					partitions[p] = true

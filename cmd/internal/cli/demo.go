@@ -37,12 +37,12 @@ over a loopback port, and print the report. It needs no Kafka, and exits 0.`,
 				return err
 			}
 			defer cluster.Close()
-			doc, err := examineTransactions(cmd.Context(), cmd, cluster, txn.Query{Observe: time.Second})
+			assessment, gaps, err := assessTransactions(cmd.Context(), cmd, cluster, txn.Query{Observe: time.Second})
 			if err != nil {
 				return err
 			}
 			address := []string{"-b", staged.Addr}
-			if err := flags.report(cmd, doc, address); !errors.Is(err, exitFindings) {
+			if err := flags.report(cmd, transactionsDocument(assessment, gaps), address); !errors.Is(err, exitFindings) {
 				return err
 			}
 

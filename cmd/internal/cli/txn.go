@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -14,41 +15,98 @@ import (
 func newTxnCommand() *cobra.Command {
 	var flags clusterFlags
 	var query txn.Query
+	var deploy deployFlags
 	cmd := &cobra.Command{
 		Use:   "txn",
-		Short: "Find the open transactions that block consumers",
+		Short: "Find the transactions that block consumers, or check a prefix before a deploy",
 		Long: `Scan the cluster, __consumer_offsets included, and give each open transaction a
-verdict: healthy, zombie, overdue, stuck, hanging or unverified. Nothing is
-written.`,
+verdict: healthy, zombie, overdue, stuck, hanging or unverified.
+
+With --prefix, say instead whether a Flink job with that transactional id prefix
+may be deployed. Add --upgrade if it replaces the job that uses the prefix now.
+
+Nothing is written.`,
 		Example: `  fkinspect txn -b broker:9092
-  fkinspect txn -b broker:9092 --topic orders --max-age 2m`,
+  fkinspect txn -b broker:9092 --topic orders --max-age 2m
+  fkinspect txn -b broker:9092 --prefix orders-prod --topic orders --upgrade
+  fkinspect txn -b broker:9092 --ids`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			query.Observe = flags.observe
+			if query.Deploy, err = deploy.of(cmd, query.Prefixes); err != nil {
+				return err
+			}
 			return flags.run(cmd, func(ctx context.Context, cluster *kafkax.Cluster) (*render.Document, error) {
-				return examineTransactions(ctx, cmd, cluster, query)
+				assessment, gaps, err := assessTransactions(ctx, cmd, cluster, query)
+				if err != nil {
+					return nil, err
+				}
+				doc := transactionsDocument(assessment, gaps)
+				if query.Deploy != nil {
+					doc.Conclusion = assessment.Conclusion(flags.policy().Report(doc.Findings, doc.Gaps))
+				}
+				return doc, nil
 			})
 		},
 	}
-	namesVar(cmd.Flags(), &query.Topics, "topic", "look only at transactions on this `TOPIC`")
+	namesVar(cmd.Flags(), &query.Topics, "topic", "look at the transactions on this `TOPIC`")
+	namesVar(cmd.Flags(), &query.Prefixes, "prefix", "say whether a job with this transactional id `PREFIX` may be deployed")
+	cmd.Flags().BoolVar(&query.AllPrefixes, "ids", false, "list every prefix, with the ids that it holds and how fast they grow")
 	durationVar(cmd.Flags(), &query.MaxAge, "max-age", 0,
 		"age at which an open transaction fails the run (default: three checkpoint intervals, and at least 5m)")
+	deploy.register(cmd)
 	flags.register(cmd)
 	return cmd
 }
 
-func examineTransactions(ctx context.Context, cmd *cobra.Command, cluster *kafkax.Cluster, query txn.Query) (*render.Document, error) {
+// deployFlags describe the job that --prefix asks about.
+type deployFlags struct {
+	txn.Deploy
+	naming string
+}
+
+func (f *deployFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.BoolVar(&f.Upgrade, "upgrade", false, "the job replaces the one that uses the prefix now")
+	choiceVar(flags, &f.naming, "naming", "", []string{"auto", string(txn.Incrementing), string(txn.Pooling)},
+		"the job's transaction naming, if not as its ids show")
+	durationVar(flags, &f.Timeout, "transaction-timeout", 0, "the job's transaction.timeout.ms (default: as its ids show)")
+	durationVar(flags, &f.Interval, "checkpoint-interval", 0, "the job's checkpoint interval (default: as its ids show)")
+}
+
+// of returns the deploy under these prefixes, or nil if there are none.
+func (f *deployFlags) of(cmd *cobra.Command, prefixes []string) (*txn.Deploy, error) {
+	if len(prefixes) == 0 {
+		for _, name := range []string{"upgrade", "naming", "transaction-timeout", "checkpoint-interval"} {
+			if cmd.Flags().Changed(name) {
+				return nil, fmt.Errorf("--%s describes a job to deploy, so it needs --prefix", name)
+			}
+		}
+		return nil, nil
+	}
+	if f.naming != "auto" {
+		f.Naming = txn.Naming(f.naming)
+	}
+	return &f.Deploy, nil
+}
+
+// assessTransactions scans the cluster, and says so on a terminal if it has to wait.
+func assessTransactions(ctx context.Context, cmd *cobra.Command, cluster *kafkax.Cluster, query txn.Query) (*txn.Assessment, []inspect.Gap, error) {
 	status := render.NewStatus(cmd.ErrOrStderr())
 	defer status.Clear()
 	snapshot, gaps, err := cluster.Transactions(ctx, query, func() {
 		status.Show("Watching for signs of life, for up to " + inspect.Span(query.Observe) + "...")
 	})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	assessment := txn.Assess(snapshot)
+	return txn.Assess(snapshot), gaps, nil
+}
+
+func transactionsDocument(assessment *txn.Assessment, gaps []inspect.Gap) *render.Document {
 	return &render.Document{
 		Report:       inspect.Report{Findings: txn.Checks.Run(assessment), Gaps: gaps},
 		Transactions: assessment.Rows(),
-	}, nil
+		Prefixes:     assessment.PrefixRows(),
+	}
 }

@@ -39,6 +39,8 @@ func startWriters(t *testing.T, c *kafkatest.Cluster, topic string, partitions i
 var readOnlyCommands = [][]string{
 	{"txn"},
 	{"txn", "--topic", "absent"},
+	{"txn", "--prefix", "orders", "--upgrade", "--transaction-timeout", "1h"},
+	{"txn", "--ids"},
 }
 
 // One cluster serves both parts, as the first needs it fresh and the second needs it faultless.

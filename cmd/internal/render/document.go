@@ -23,9 +23,10 @@ const schemaVersion = 1
 type Document struct {
 	inspect.Report
 
-	Transactions []txn.Row `json:"transactions,omitzero"`
-	Jobs         []job.Row `json:"jobs,omitzero"`
-	Articles     []Article `json:"articles,omitzero"`
+	Transactions []txn.Row       `json:"transactions,omitzero"`
+	Prefixes     []txn.PrefixRow `json:"prefixes,omitzero"`
+	Jobs         []job.Row       `json:"jobs,omitzero"`
+	Articles     []Article       `json:"articles,omitzero"`
 
 	Corrections []kb.Correction  `json:"corrections,omitzero"`
 	Matches     []Match          `json:"matches,omitzero"`

@@ -32,6 +32,7 @@ func writeTable(w io.Writer, doc *Document) error {
 	p.healthyTransactions(doc.Transactions)
 	p.partitions(doc.Partitions)
 	p.watermark(doc)
+	p.prefixes(doc.Prefixes)
 
 	if doc.Conclusion != "" {
 		p.heading(doc.Conclusion)

@@ -1,0 +1,181 @@
+package e2e
+
+import (
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/fkinspect/kafkax/kafkatest"
+)
+
+func (s stack) runOther(t *testing.T, job kafkatest.Job) *kafkatest.RunningJob {
+	t.Helper()
+	return kafkatest.OtherFlink(t, s.flink).Run(t, s.Cluster, job)
+}
+
+// requireCollision runs the gate and the plain scan once each.
+func (s stack) requireCollision(t *testing.T, name string, job kafkatest.Job) {
+	t.Helper()
+	s.capture(t, "two-"+name, job.Prefix)
+	gate := s.gate(t, job, "--upgrade", "--observe", "1m")
+	require.Len(t, gate.of("prefix-collision"), 1, gate)
+	assert.Equal(t, 1, gate.exit)
+	assert.Len(t, s.gate(t, job, "--observe", "1m").of("prefix-collision"), 1)
+	if !job.Pooling {
+		plain := report(t, s.Cluster, "txn", "--topic", job.Topic, "--observe", "1m")
+		assert.Len(t, plain.of("prefix-collision"), 1, plain)
+	}
+}
+
+func TestCollisionWithAJobStartedLater(t *testing.T) {
+	eachStack(t, func(t *testing.T, s stack) {
+		job := s.job(t, 20)
+		first := s.run(t, job).AwaitCheckpoints(6)
+		second := s.runOther(t, job).AwaitCheckpoints(3)
+		first.AwaitCheckpoints(2)
+		s.requireCollision(t, "started-later", job)
+
+		// The listing keeps the signs for a week, but the collision is over.
+		second.Stop()
+		first.AwaitCheckpoints(8)
+		s.capture(t, "one-after-a-collision", job.Prefix)
+		s.gate(t, job, "--upgrade").requireDeploy(t)
+	})
+}
+
+func TestCollisionOfJobsStartedTogether(t *testing.T) {
+	eachStack(t, func(t *testing.T, s stack) {
+		job := s.job(t, 20)
+		kafkatest.OtherFlink(t, s.flink)
+		first, second := s.run(t, job), s.runOther(t, job)
+		first.AwaitCheckpoints(4)
+		second.AwaitCheckpoints(4)
+		s.requireCollision(t, "started-together", job)
+	})
+}
+
+func TestCollisionAfterTheLowerJobOvertakes(t *testing.T) {
+	eachStack(t, func(t *testing.T, s stack) {
+		job := s.job(t, 20)
+		job.Interval = 2 * time.Second
+		slow := s.run(t, job).AwaitCheckpoints(3)
+		job.Interval = 500 * time.Millisecond
+		s.runOther(t, job).Await("it to overtake", func(fast kafkatest.JobStatus) bool {
+			return fast.CheckpointID > slow.Status().CheckpointID+3
+		})
+		slow.AwaitCheckpoints(2)
+		s.requireCollision(t, "overtaken", job)
+	})
+}
+
+func TestCollisionOfPoolingJobs(t *testing.T) {
+	t.Parallel()
+	for name, oneTopic := range map[string]bool{"two-topics": false, "one-topic": true} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := stack{kafkatest.Shared(t, kafkatest.Kafka4), kafkatest.Flink2}
+			job := s.job(t, 20)
+			job.Pooling = true
+			first := s.run(t, job).AwaitCheckpoints(3)
+			other := job
+			if !oneTopic {
+				other.Topic = s.Topic(t, 2)
+			}
+			s.runOther(t, other)
+			first.Await("it to be fenced", func(status kafkatest.JobStatus) bool { return status.Restarts > 0 })
+			s.requireCollision(t, "pooling-"+name, job)
+		})
+	}
+}
+
+// neverCollides scans without a pause while the story runs, and requires that no scan sees a collision.
+func (s stack) neverCollides(t *testing.T, job kafkatest.Job, story func()) {
+	t.Helper()
+	var scans []result
+	var over atomic.Bool
+	var wg sync.WaitGroup
+	wg.Go(func() {
+		for ticks := time.Tick(100 * time.Millisecond); !over.Load(); <-ticks {
+			for _, args := range [][]string{
+				{"--prefix", job.Prefix, "--upgrade", "--observe", "0"},
+				{"--prefix", job.Prefix, "--upgrade", "--observe", "2s"},
+				{"--topic", job.Topic, "--observe", "1s"},
+			} {
+				scans = append(scans, run(t, append([]string{"txn", "-b", s.Addr, "-o", "json"}, args...)...))
+			}
+		}
+	})
+	func() {
+		defer wg.Wait()
+		defer over.Store(true)
+		story()
+	}()
+	for _, r := range scans {
+		r.decode(t)
+		require.Empty(t, r.of("prefix-collision"), r)
+	}
+	t.Log(len(scans), "scans")
+}
+
+func testOneJobNeverCollides(t *testing.T, s stack, pooling bool) {
+	t.Helper()
+	job := s.job(t, 20)
+	job.Pooling, job.Parallelism, job.Interval = pooling, 2, 500*time.Millisecond
+	capture := func(name string) {
+		if len(s.Brokers) == 1 {
+			s.capture(t, map[bool]string{false: "one-", true: "one-pooling-"}[pooling]+name, job.Prefix)
+		}
+	}
+	s.neverCollides(t, job, func() {
+		first := job
+		first.FailCheckpoints = [2]int64{5, 8}
+		running := s.run(t, first).AwaitCheckpoints(2)
+		old := running.Savepoint()
+		capture("failing-checkpoints")
+
+		rescaled := job
+		rescaled.Restore, rescaled.Parallelism, rescaled.Rate = running.AwaitCheckpoints(4).Stop(), 3, 0.7
+		running = s.run(t, rescaled).AwaitCheckpoints(6)
+		capture("sparse")
+
+		idle := job
+		idle.Restore, idle.Parallelism, idle.Rate = running.Cancel().Status().Checkpoint, 1, 0
+		running = s.run(t, idle).AwaitCheckpoints(3)
+		capture("idle")
+		running.Cancel()
+
+		rewound := job
+		rewound.Restore = old
+		running = s.run(t, rewound).AwaitCheckpoints(4)
+		capture("old-checkpoint")
+		running.Cancel()
+
+		stateless := job
+		stateless.Failures, stateless.FailAfter = kafkatest.Forever, 3
+		s.run(t, stateless).Await("a restart loop", func(status kafkatest.JobStatus) bool { return status.Restarts >= 4 })
+		capture("looping")
+	})
+}
+
+func TestOneJobNeverCollides(t *testing.T) {
+	eachStack(t, func(t *testing.T, s stack) { testOneJobNeverCollides(t, s, false) })
+}
+
+func TestOnePoolingJobNeverCollides(t *testing.T) {
+	t.Parallel()
+	testOneJobNeverCollides(t, stack{kafkatest.Shared(t, kafkatest.Kafka4), kafkatest.Flink2}, true)
+}
+
+func TestOneJobNeverCollidesOnThreeBrokers(t *testing.T) {
+	kafkatest.EachFlink(t, func(t *testing.T, flink kafkatest.FlinkVersion) {
+		kafkatest.SkipIfAttached(t)
+		c := kafkatest.Share(t, "three brokers", func() (*kafkatest.Cluster, error) {
+			return kafkatest.Launch(kafkatest.Kafka4, kafkatest.Options{Brokers: 3})
+		})
+		testOneJobNeverCollides(t, stack{c, flink}, false)
+	})
+}

@@ -1,0 +1,68 @@
+package txn
+
+import (
+	"slices"
+	"time"
+
+	"example.com/fkinspect/inspect"
+)
+
+// judgeCollision looks for a second writer under the sink's prefix.
+func (a *Assessment) judgeCollision(s *Sink) {
+	// Other producers name their pools as POOLING does, and write them all at
+	// once. Only a user who names the prefix vouches that it is Flink's.
+	named := slices.Contains(a.Prefixes, s.Prefix)
+	if !named && (s.Pooling || s.reusesIDs() || !s.any(func(id slot) bool { return slices.ContainsFunc(id.seen, a.Covers) })) {
+		return
+	}
+	hinted := false
+	for _, l := range s.lanes() {
+		found := s.signsIn(l, a.Samples, a.grown)
+		hinted = hinted || len(found) > 0
+		if confidence, words := found.verdict(); confidence != "" && s.Collision != inspect.Confirmed {
+			s.Collision, s.collisionSign = confidence, words
+		}
+	}
+	if !named && s.Collision != "" && s.watched < minWatch {
+		s.Collision = inspect.Suspected // a pool shows itself only over time
+	}
+	recent := !s.LastStart.IsZero() && a.since(s.LastStart) < max(quietIntervals*s.Interval, loopSilence)
+	s.unsettled = s.Collision != inspect.Confirmed && (s.Collision != "" || recent && (hinted || s.disturbed(named)))
+}
+
+// reusesIDs reports whether the ids were seen to hold one transaction after
+// another. Under INCREMENTING, it takes a restart to use an id again.
+func (s *Sink) reusesIDs() bool {
+	return s.any(func(id slot) bool {
+		first, last := id.seen[0], id.last
+		reuses := id.transactions() - 1
+		// Transaction version 2 raises the epoch once for each, and a restart at least once more.
+		return reuses > 0 && !first.Start.IsZero() && last.Epoch == first.Epoch || reuses >= poolReuses
+	})
+}
+
+// poolReuses is more uses of one id than two jobs that fence each other get through in a watch.
+const poolReuses = 5
+
+// poolingWatch is the least time that a POOLING sink is watched, as no single listing shows its collision.
+const poolingWatch = 5 * time.Second
+
+// disturbed reports whether the sink is worth watching for a second writer,
+// which shows in most listings but not in all. A healthy job works on ids that
+// nobody has touched before.
+func (s *Sink) disturbed(named bool) bool {
+	if s.Pooling {
+		return s.watched < max(quietIntervals*s.Interval, poolingWatch)
+	}
+	if named && s.newest.last.Epoch > 1 && len(s.newestLane.above(s.newest.n)) > 0 {
+		return true
+	}
+	// A restart leaves a staircase of probed ids above its own; see restartsRecorded.
+	restarts := s.newestLane.above(s.newest.n).where(func(id slot) bool { return id.last.Epoch > 0 })
+	if len(restarts) > 0 && s.newest.last.Epoch > 2 {
+		return true
+	}
+	return named && slices.ContainsFunc(s.lanes(), func(l lane) bool {
+		return len(l.where(func(id slot) bool { return id.last.State == Ongoing })) > 1
+	})
+}

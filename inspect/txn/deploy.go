@@ -1,0 +1,116 @@
+package txn
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.com/fkinspect/inspect"
+)
+
+// gated returns the prefixes of the job that is about to be deployed, once each.
+func (q Query) gated() []string {
+	if q.Deploy == nil {
+		return nil
+	}
+	return slices.Compact(slices.Sorted(slices.Values(q.Prefixes)))
+}
+
+// eachGated returns a judge that offers a finding for each of those prefixes that has ids.
+func eachGated(word func(*Assessment, *Sink, *inspect.Finding) bool) func(*Assessment) []inspect.Finding {
+	return func(a *Assessment) []inspect.Finding {
+		var findings []inspect.Finding
+		for _, prefix := range a.gated() {
+			if s, f := a.Sinks[prefix], prefixFinding(prefix); s != nil && word(a, s, &f) {
+				findings = append(findings, f)
+			}
+		}
+		return findings
+	}
+}
+
+func prefixFinding(prefix string) inspect.Finding {
+	return inspect.Finding{Subject: inspect.Subject{Prefix: prefix}, Confidence: inspect.Confirmed, Evidence: []inspect.Evidence{}}
+}
+
+// adviseDeploy weighs a finding about a job that is not committing. Restoring
+// that job is the cure, so it must not be held up. Starting another under its
+// prefix aborts what it owes, however young.
+func (a *Assessment) adviseDeploy(s *Sink, f *inspect.Finding) {
+	switch {
+	case a.upgrades(s.Prefix):
+		f.Severity, f.Next = inspect.Info, nil
+		f.Summary += " " + s.restoreAdvice()
+	case a.gates(s.Prefix):
+		f.Severity, f.Next = inspect.Critical, []string{"txn", "--prefix", s.Prefix, "--upgrade"}
+		f.Summary += " A start without its state would abort what its last checkpoint promised."
+	}
+}
+
+func (s *Sink) restoreAdvice() string {
+	if len(s.Open) == 0 {
+		return "Restore from state."
+	}
+	first := slices.MinFunc(s.Open, func(a, b *Transaction) int { return a.Deadline().Compare(b.Deadline()) })
+	return "Restore from state before " + inspect.Moment(first.Deadline()) + "."
+}
+
+// whyNot words the reason against a deploy that each check gives.
+var whyNot = map[string]string{
+	hangingCheck.ID:     "a hanging transaction blocks its topic",
+	stuckCheck.ID:       "a transaction is stuck at the broker",
+	zombieCheck.ID:      "a dead job has left transactions open",
+	overdueCheck.ID:     "a transaction has been open for too long",
+	expiringCheck.ID:    "a transaction is about to time out",
+	timedOutCheck.ID:    "the last job's transactions timed out",
+	inUseCheck.ID:       "the prefix is in use",
+	collisionCheck.ID:   "two sinks share the prefix",
+	nestedCheck.ID:      "one prefix begins another under POOLING",
+	defaultCheck.ID:     "the prefix is the connector's default",
+	unknownCheck.ID:     "there is no job to upgrade",
+	restartLoopCheck.ID: "the job under the prefix keeps restarting",
+	idGrowthCheck.ID:    "the job makes too many ids",
+	overLimitCheck.ID:   "brokers would refuse the timeout",
+	tooShortCheck.ID:    "the transaction timeout is too short",
+}
+
+// Conclusion says in one line whether to deploy, and why. It agrees with the report's status.
+func (a *Assessment) Conclusion(report inspect.Report) string {
+	var worst string
+	if len(report.Findings) > 0 && report.Findings[0].Severity != inspect.Info && !report.Findings[0].Ignored {
+		f := report.Findings[0]
+		worst = fmt.Sprintf("%s (%s)", cmp.Or(whyNot[f.Check], "see above"), f.Check)
+		if f.Confidence == inspect.Suspected {
+			worst = "it seems that " + worst
+		}
+	}
+	switch {
+	case report.Status == inspect.Findings:
+		return "Do not deploy: " + worst + "."
+	case report.Status == inspect.Incomplete:
+		return "Do not deploy: the check is incomplete, with " + inspect.Count(len(report.Gaps), "gap") + "."
+	case worst != "":
+		return "Deploy, though " + worst + "."
+	}
+	var reasons []string
+	for _, prefix := range a.gated() {
+		reasons = append(reasons, a.whyDeploy(prefix))
+	}
+	return "Deploy: " + strings.Join(reasons, "; ") + "."
+}
+
+func (a *Assessment) whyDeploy(prefix string) string {
+	switch s := a.Sinks[prefix]; {
+	case s == nil:
+		return "prefix " + prefix + " is unused"
+	case s.Life == Stopped:
+		return "the job under " + prefix + " has stopped cleanly"
+	case !a.Deploy.Upgrade:
+		return "what was found under " + prefix + " is ignored"
+	case s.Life == Dead || s.Life == Looping:
+		return strings.TrimSuffix("r"+s.restoreAdvice()[1:], ".")
+	default:
+		return "nothing under " + prefix + " stands in the way of an upgrade"
+	}
+}

@@ -1,0 +1,78 @@
+package txn
+
+import (
+	"slices"
+	"time"
+)
+
+const (
+	// loopRestarts is how many restarts without a commit make a loop.
+	loopRestarts = 3
+	// loopSilence is longer than Flink's default back-off between restarts ever gets.
+	loopSilence = 2 * time.Minute
+)
+
+// looping reports whether the job restarts again and again without committing.
+// Rising epochs alone prove nothing: a healthy POOLING job raises one at every checkpoint.
+func (s *Sink) looping(now time.Time) bool {
+	if s.committedWhileWatched() {
+		return false
+	}
+	recent := s.Moved || !s.LastStart.IsZero() && now.Sub(s.LastStart) < loopSilence
+	return s.restartsSeen() >= loopRestarts || s.restartsRecorded() >= loopRestarts && recent
+}
+
+// restarting reports whether the ids hint at a loop that more samples could show.
+func (s *Sink) restarting() bool {
+	return !s.committedWhileWatched() && (s.restartsSeen() > 0 || s.restartsRecorded() > 0)
+}
+
+func (s *Sink) committedWhileWatched() bool {
+	return s.any(func(id slot) bool {
+		return slices.ContainsFunc(id.seen[1:], func(e Entry) bool { return e.State == CompleteCommit || e.State == PrepareCommit })
+	})
+}
+
+// restartsSeen counts the restarts between samples. Each takes the job back to the same id.
+func (s *Sink) restartsSeen() int {
+	most := 0
+	for _, id := range s.lanes()[0] {
+		restarts := id.transactions() - 1
+		if !s.Pooling {
+			// A restart raises the epoch at least twice, and a sample may fall in between.
+			restarts = max(restarts, min(len(id.seen)-1, int(id.last.Epoch-id.seen[0].Epoch)/2))
+		}
+		most = max(most, restarts)
+	}
+	return most
+}
+
+// restartsRecorded counts the restarts since the last commit that one listing
+// shows. Each start probes the ids after its checkpoint until it finds a new
+// one, so k restarts leave a staircase of Empty ids with epochs k-1, ..., 1, 0.
+func (s *Sink) restartsRecorded() int {
+	if s.Pooling {
+		return 0
+	}
+	l := s.lanes()[0]
+	steps := 0
+	for _, id := range slices.Backward(l) {
+		if id.last.State != Empty || int(id.last.Epoch) != steps {
+			break
+		}
+		steps++
+	}
+	// A job that has recovered commits its way up the staircase, on epochs as high as its steps.
+	for _, id := range slices.Backward(l) {
+		if id.last.State == CompleteCommit {
+			if above := l.above(id.n); len(above) == 0 || above[0].last.Epoch < id.last.Epoch+2 {
+				return 0
+			}
+			break
+		}
+	}
+	if steps < 2 {
+		return 0 // the newest id of any job is Empty at epoch 0
+	}
+	return steps
+}
