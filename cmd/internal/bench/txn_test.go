@@ -20,3 +20,20 @@ func BenchmarkTxn(b *testing.B) {
 		})
 	}
 }
+
+func BenchmarkGate(b *testing.B) {
+	c := largeCluster(b)
+	list := job{commands: [][]string{kafkaTool(b, transactionsCommand, "--bootstrap-server", c.Addr, "list")}, expect: prefixName(7)}
+	for _, row := range []struct {
+		name, expect string
+		args         []string
+	}{
+		{"used", "Do not deploy", []string{"--prefix", prefixName(7), "--topic", topicName(7)}},
+		{"unused", "is unused", []string{"--prefix", "new-job"}},
+		{"ids", prefixName(sinks - 1), []string{"--ids"}},
+	} {
+		b.Run(row.name, func(b *testing.B) {
+			compare(b, fkinspect(b, row.expect, append([]string{"txn", "-b", c.Addr, "--observe", "0"}, row.args...)...), list)
+		})
+	}
+}
