@@ -24,7 +24,7 @@ var readBrokerSettings = task{"read " + maxTimeoutSetting, "DescribeConfigs on t
 
 // readAroundPrefixes reads what the ids of the queried prefixes point to.
 func (s *scan) readAroundPrefixes(ctx context.Context) {
-	if len(s.snapshot.Prefixes) == 0 {
+	if len(s.snapshot.Prefixes)+len(s.snapshot.IDs) == 0 {
 		return
 	}
 	if len(s.snapshot.MissingPrefixes()) > 0 {
@@ -35,7 +35,7 @@ func (s *scan) readAroundPrefixes(ctx context.Context) {
 	var elsewhere []inspect.Partition
 	var onTopics, aborted bool
 	for id, entry := range s.first.IDs {
-		if name, ok := txn.ParseName(id); !ok || entry.State == txn.Absent || !slices.Contains(s.snapshot.Prefixes, name.Prefix) {
+		if entry.State == txn.Absent || !s.snapshot.Names(id) {
 			continue
 		}
 		producers[entry.ProducerID], aborted = true, aborted || entry.State == txn.CompleteAbort

@@ -70,6 +70,7 @@ func (l *Layout) openWrites(ctx context.Context, partitions []inspect.Partition,
 			CoordinatorEpoch: producer.CoordinatorEpoch,
 			StartOffset:      producer.CurrentTxnStartOffset,
 			LastSequence:     producer.LastSequence,
+			LastTimestamp:    producer.LastTimestamp,
 		}
 	})
 	return writes, read

@@ -42,7 +42,10 @@ func (c *Cluster) Transactions(ctx context.Context, query txn.Query, waiting fun
 		return nil, nil, err
 	}
 	assessment := s.watch(ctx, waiting)
-	s.findReaders(ctx, assessment.Troubled())
+	s.snapshot.Unread, s.snapshot.ACLsUnread = s.gaps.list(), s.access.denyRulesUnknown
+	if !query.NoReaders {
+		s.findReaders(ctx, assessment.Troubled())
+	}
 	return &s.snapshot, s.gaps.list(), nil
 }
 
@@ -89,7 +92,11 @@ func (s *scan) run(ctx context.Context) error {
 	s.snapshot.Orphans = s.prove(ctx, s.unclaimed())
 	s.readAroundPrefixes(ctx)
 	s.snapshot.ClusterID, s.snapshot.Samples = s.layout.ClusterID, []txn.Sample{s.first}
-	s.gaps.merge(&s.optional, inspect.Denied)
+	if s.snapshot.Strict {
+		s.gaps.merge(&s.optional)
+	} else {
+		s.gaps.merge(&s.optional, inspect.Denied)
+	}
 	return nil
 }
 
@@ -146,10 +153,11 @@ func (s *scan) readIDs(ctx context.Context) {
 	if len(s.snapshot.Prefixes) > 0 || s.snapshot.AllPrefixes {
 		ids = s.takeCensus(ctx)
 	}
-	if len(s.snapshot.Prefixes) == 0 || len(s.snapshot.Topics) > 0 {
+	if s.snapshot.WholeCluster() || len(s.snapshot.Topics) > 0 {
 		ids = append(ids, s.layout.openIDs(ctx, &s.gaps)...)
 	}
 	s.layout.describe(ctx, ids, s.first.IDs, &s.gaps)
+	s.layout.describeNamed(ctx, s.snapshot.IDs, s.first.IDs, &s.gaps)
 
 	for range neighbourRounds {
 		ids, known := s.snapshot.Neighbours(s.first), len(s.first.IDs)
@@ -177,7 +185,7 @@ func (s *scan) unclaimed() []txn.Write {
 func (s *scan) noteHidden() {
 	for _, pattern := range s.access.hiddenIDs {
 		// Credentials for the queried prefixes are enough for them, and the census has probed those.
-		if len(s.snapshot.Prefixes) == 0 || s.snapshot.AllPrefixes || s.hidesPartOfAPrefix(pattern) {
+		if len(s.snapshot.Prefixes)+len(s.snapshot.IDs) == 0 || s.snapshot.AllPrefixes || s.hidesPartOfAPrefix(pattern) {
 			s.gaps.fail(task{"see every transaction", "Describe on these transactional ids"}, "transactional id", pattern, kerr.TransactionalIDAuthorizationFailed)
 		}
 	}

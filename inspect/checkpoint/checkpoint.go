@@ -40,6 +40,8 @@ type Transaction struct {
 	ID         string `json:"transactional_id"`
 	ProducerID int64  `json:"producer_id"`
 	Epoch      int16  `json:"epoch"`
+	// Fate is empty unless a cluster was asked.
+	Fate Fate `json:"outcome,omitempty"`
 }
 
 // An Offset is where a source resumes reading a partition.

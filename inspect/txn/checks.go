@@ -61,23 +61,18 @@ func (a *Assessment) findingOn(id string, producerID int64, writers []Writer) in
 	if name, ok := ParseName(id); ok {
 		f.Subject.Prefix, f.Subject.Subtask = name.Prefix, &name.Subtask
 	}
-	groups := []string{}
 	for _, w := range writers {
 		blocked := inspect.BlockedPartition{Partition: w.Partition}
 		if bounds, read := a.Bounds[w.Partition]; read {
 			blocked.Withheld = new(bounds.Withheld())
 		}
 		f.Blocked = append(f.Blocked, blocked)
-		groups = append(append(groups, a.stoppedAt(w.Partition)...), a.Pending[w]...)
 
 		if f.Subject.Partition == nil && (len(a.Topics) == 0 || slices.Contains(a.Topics, w.Partition.Topic)) {
 			f.Subject.Topic, f.Subject.Partition = w.Partition.Topic, &w.Partition.Number
 		}
 	}
-	if a.Commits != nil {
-		slices.Sort(groups)
-		f.BlockedGroups = slices.Compact(groups)
-	}
+	f.BlockedGroups = a.BlockedGroups(writers)
 	return f
 }
 

@@ -43,6 +43,9 @@ func (a *Assessment) judgeLife(s *Sink) {
 	// Whoever replaces the job need not know whether it runs, unless it writes other topics.
 	needed := !a.upgrades(s.Prefix) || a.writesElsewhere(s)
 	s.unsettled = s.unsettled || needed && !s.Moved || s.restarting() && (s.Life != Looping || s.restartsSeen() == 0)
+	if a.Strict && s.Moved {
+		s.unsettled = false // before a write, one sign of life settles it
+	}
 }
 
 // intervalOf returns the sink's checkpoint interval as its ids show it, else as the user gave it.

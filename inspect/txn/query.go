@@ -7,13 +7,15 @@ import (
 	"example.com/fkinspect/inspect"
 )
 
-// A Query says which transactions to judge, and how patiently. With neither
-// topics nor prefixes it covers the whole cluster.
+// A Query says which transactions to judge, and how patiently. With no
+// topics, prefixes or ids it covers the whole cluster.
 type Query struct {
 	// Topics covers the transactions on these topics.
 	Topics []string
 	// Prefixes covers the transactions under these prefixes, and lists all their ids.
 	Prefixes []string
+	// IDs covers these ids, and reads them in any state.
+	IDs []string
 	// AllPrefixes lists the ids of every prefix.
 	AllPrefixes bool
 	// Deploy, if set, asks whether a job with these prefixes and topics may be deployed.
@@ -23,6 +25,11 @@ type Query struct {
 	MaxAge time.Duration
 	// Observe is the longest wait for later samples.
 	Observe time.Duration
+	// Strict is for a scan that a write will rest on. Evidence that is otherwise
+	// optional is required, and the readers of healthy transactions are found too.
+	Strict bool
+	// NoReaders leaves consumer groups unread, which on a large cluster takes a while.
+	NoReaders bool
 }
 
 // Deploy describes a job that is about to be deployed. Zero values are unknown.
@@ -44,14 +51,17 @@ const (
 )
 
 // WholeCluster reports whether the query covers every transaction.
-func (q Query) WholeCluster() bool { return len(q.Topics) == 0 && len(q.Prefixes) == 0 }
+func (q Query) WholeCluster() bool { return len(q.Topics)+len(q.Prefixes)+len(q.IDs) == 0 }
 
 // Covers reports whether a transaction is one that the query asks about.
 func (q Query) Covers(e Entry) bool {
-	if name, ok := ParseName(e.ID); q.WholeCluster() || ok && slices.Contains(q.Prefixes, name.Prefix) {
-		return true
-	}
-	return q.onTopics(e)
+	return q.WholeCluster() || q.Names(e.ID) || q.onTopics(e)
+}
+
+// Names reports whether the query names an id, or its prefix.
+func (q Query) Names(id string) bool {
+	name, ok := ParseName(id)
+	return ok && slices.Contains(q.Prefixes, name.Prefix) || slices.Contains(q.IDs, id)
 }
 
 func (q Query) onTopics(e Entry) bool {

@@ -38,3 +38,16 @@ func (a *Assessment) stoppedAt(p inspect.Partition) []string {
 	a.readers.stopped[p] = groups
 	return groups
 }
+
+// BlockedGroups returns the groups that these writers stop, or nil if groups were not read.
+func (a *Assessment) BlockedGroups(writers []Writer) []string {
+	if a.Commits == nil {
+		return nil
+	}
+	groups := []string{}
+	for _, w := range writers {
+		groups = append(append(groups, a.stoppedAt(w.Partition)...), a.Pending[w]...)
+	}
+	slices.Sort(groups)
+	return slices.Compact(groups)
+}

@@ -19,6 +19,8 @@ type Row struct {
 	Age             *float64            `json:"age"`
 	Timeout         float64             `json:"timeout,omitempty"`
 	Partitions      []inspect.Partition `json:"partitions"`
+	// Owed says whether a checkpoint has promised it. It is nil unless one that can tell was given.
+	Owed *bool `json:"owed,omitempty"`
 }
 
 // Rows lists the open transactions, those without a coordinator first.

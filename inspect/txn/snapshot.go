@@ -26,6 +26,10 @@ type Snapshot struct {
 	// Pending names the groups whose offsets a troubled transaction on
 	// __consumer_offsets has yet to commit.
 	Pending map[Writer][]string
+	// Unread holds the gaps that bear on the transactions themselves, and not just on their readers.
+	Unread []inspect.Gap
+	// ACLsUnread reports that the cluster has an authorizer whose ACLs could not be read.
+	ACLsUnread bool
 
 	// Census is nil unless the query lists prefixes.
 	Census *Census
@@ -126,6 +130,7 @@ type Write struct {
 	CoordinatorEpoch int32
 	StartOffset      int64
 	LastSequence     int32
+	LastTimestamp    int64 // in milliseconds, by the producer's choice
 }
 
 // An Orphan is a transaction that a partition held open both before and after

@@ -64,16 +64,16 @@ func (a *Assessment) MayWorsen() bool {
 	return slices.ContainsFunc(a.Transactions, func(t *Transaction) bool { return t.unsettled && t.Age < t.FailAfter })
 }
 
-// Troubled returns the writers that there is a finding about.
+// Troubled returns the writers that there is a finding about, or under a strict query all of them.
 func (a *Assessment) Troubled() []Writer {
 	var writers []Writer
 	for _, t := range a.Transactions {
-		if t.Troubled() {
+		if t.Troubled() || a.Strict {
 			writers = append(writers, t.writers()...)
 		}
 	}
 	for _, o := range a.Orphans {
-		if o.Doubt == Proven {
+		if o.Doubt == Proven || a.Strict {
 			writers = append(writers, o.Writer)
 		}
 	}

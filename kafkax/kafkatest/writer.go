@@ -92,6 +92,15 @@ func (w *Writer) Hang(topic string, partition int32, n int) *Writer {
 	return w
 }
 
+// CommitOffset commits a group's offset as part of the writer's transaction.
+func (w *Writer) CommitOffset(group, topic string, partition int32, offset int64) *Writer {
+	w.tb.Helper()
+	req := kmsg.NewPtrAddOffsetsToTxnRequest()
+	req.TransactionalID, req.Group, req.ProducerID, req.ProducerEpoch = w.ID, group, w.ProducerID, w.Epoch
+	send(w, req, func(resp *kmsg.AddOffsetsToTxnResponse) int16 { return resp.ErrorCode })
+	return w.HangOffset(group, topic, partition, offset)
+}
+
 // HangOffset commits a group's offset in a transaction without telling the
 // coordinator, which leaves a hang on __consumer_offsets.
 func (w *Writer) HangOffset(group, topic string, partition int32, offset int64) *Writer {

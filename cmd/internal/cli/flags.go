@@ -61,6 +61,21 @@ func (c choice) Set(text string) error {
 	return nil
 }
 
+// nameVar defines a flag that takes one name. A second is refused, as dropping
+// either could aim a write at the wrong thing.
+func nameVar(flags *pflag.FlagSet, target *string, name, usage string) {
+	flags.Func(name, usage, func(text string) error {
+		switch {
+		case strings.TrimSpace(text) == "":
+			return errors.New("it is empty")
+		case *target != "":
+			return errors.New("it can be given only once")
+		}
+		*target = text
+		return nil
+	})
+}
+
 // namesVar defines a flag that repeats. An empty name is refused, since it is
 // usually a variable that a pipeline forgot to set.
 func namesVar(flags *pflag.FlagSet, target *[]string, name, usage string) {

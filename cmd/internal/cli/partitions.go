@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/fkinspect/cmd/internal/render"
-	"example.com/fkinspect/flinkx"
 	"example.com/fkinspect/inspect"
 	"example.com/fkinspect/inspect/checkpoint"
 	"example.com/fkinspect/inspect/partitions"
@@ -54,7 +53,7 @@ can still read: transaction markers and aborted records do not count.`,
 }
 
 func examineWithCheckpoint(ctx context.Context, cmd *cobra.Command, cluster *kafkax.Cluster, query partitions.Query, path string) (*render.Document, error) {
-	state, err := flinkx.ReadCheckpoint(ctx, path)
+	state, err := readCheckpoint(ctx, cmd, path)
 	if err != nil {
 		return nil, err
 	}

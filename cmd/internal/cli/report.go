@@ -11,6 +11,7 @@ import (
 
 	"example.com/fkinspect/cmd/internal/render"
 	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/inspect/checkpoint"
 	"example.com/fkinspect/inspect/job"
 	"example.com/fkinspect/inspect/partitions"
 	"example.com/fkinspect/inspect/txn"
@@ -23,6 +24,7 @@ func rules() []inspect.Rule {
 	return slices.Concat(
 		txn.Checks.Rules(),
 		job.Checks.Rules(),
+		checkpoint.Checks.Rules(),
 		partitions.Checks.Rules(),
 		watermark.Checks.Rules(),
 	)

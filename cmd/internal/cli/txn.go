@@ -8,6 +8,7 @@ import (
 
 	"example.com/fkinspect/cmd/internal/render"
 	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/inspect/checkpoint"
 	"example.com/fkinspect/inspect/txn"
 	"example.com/fkinspect/kafkax"
 )
@@ -16,6 +17,7 @@ func newTxnCommand() *cobra.Command {
 	var flags clusterFlags
 	var query txn.Query
 	var deploy deployFlags
+	var checkpointPath string
 	cmd := &cobra.Command{
 		Use:   "txn",
 		Short: "Find the transactions that block consumers, or check a prefix before a deploy",
@@ -36,12 +38,22 @@ Nothing is written.`,
 			if query.Deploy, err = deploy.of(cmd, query.Prefixes); err != nil {
 				return err
 			}
+			var held *checkpoint.Checkpoint
+			if checkpointPath != "" {
+				if held, err = flags.readCheckpoint(cmd, checkpointPath); err != nil {
+					return err
+				}
+			}
 			return flags.run(cmd, func(ctx context.Context, cluster *kafkax.Cluster) (*render.Document, error) {
 				assessment, gaps, err := assessTransactions(ctx, cmd, cluster, query)
 				if err != nil {
 					return nil, err
 				}
 				doc := transactionsDocument(assessment, gaps)
+				if held != nil {
+					held.Mark(doc.Transactions, doc.Findings)
+					doc.Gaps = append(doc.Gaps, held.Gaps(checkpoint.Transactions)...)
+				}
 				if query.Deploy != nil {
 					doc.Conclusion = assessment.Conclusion(flags.policy().Report(doc.Findings, doc.Gaps))
 				}
@@ -54,6 +66,7 @@ Nothing is written.`,
 	cmd.Flags().BoolVar(&query.AllPrefixes, "ids", false, "list every prefix, with the ids that it holds and how fast they grow")
 	durationVar(cmd.Flags(), &query.MaxAge, "max-age", 0,
 		"age at which an open transaction fails the run (default: three checkpoint intervals, and at least 5m)")
+	nameVar(cmd.Flags(), &checkpointPath, "checkpoint", "mark each transaction as owed or not by the checkpoint at this `PATH`")
 	deploy.register(cmd)
 	flags.register(cmd)
 	return cmd

@@ -8,8 +8,10 @@ import (
 	"io"
 
 	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/inspect/checkpoint"
 	"example.com/fkinspect/inspect/job"
 	"example.com/fkinspect/inspect/partitions"
+	"example.com/fkinspect/inspect/plan"
 	"example.com/fkinspect/inspect/txn"
 	"example.com/fkinspect/inspect/watermark"
 	"example.com/fkinspect/kb"
@@ -36,6 +38,10 @@ type Document struct {
 	EventTime   []watermark.Row       `json:"event_time,omitzero"`
 	Sample      *watermark.Summary    `json:"sample,omitempty"`
 	Recommended *watermark.Settings   `json:"recommended,omitempty"`
+
+	Checkpoint *checkpoint.Checkpoint `json:"checkpoint,omitempty"`
+	Plan       *plan.Plan             `json:"plan,omitempty"`
+	Actions    []plan.Action          `json:"actions,omitzero"`
 
 	// Conclusion is the command's answer in one line, where it has one.
 	Conclusion string `json:"conclusion,omitempty"`

@@ -20,6 +20,7 @@ func writeTable(w io.Writer, doc *Document) error {
 	p.corrections(doc.Corrections)
 	p.articles(doc.Articles)
 	p.matches(doc.Matches)
+	p.checkpoint(doc.Checkpoint)
 	problems := fold(doc.Findings)
 	for _, problem := range problems {
 		p.problem(problem)
@@ -30,6 +31,8 @@ func writeTable(w io.Writer, doc *Document) error {
 	}
 	p.jobs(doc.Jobs)
 	p.healthyTransactions(doc.Transactions)
+	p.owedTransactions(doc.Transactions)
+	p.plan(doc.Plan)
 	p.partitions(doc.Partitions)
 	p.watermark(doc)
 	p.prefixes(doc.Prefixes)

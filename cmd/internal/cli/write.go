@@ -1,0 +1,181 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"example.com/fkinspect/cmd/internal/render"
+	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/inspect/checkpoint"
+	"example.com/fkinspect/inspect/plan"
+	"example.com/fkinspect/inspect/txn"
+	"example.com/fkinspect/kafkax"
+	"example.com/fkinspect/kafkax/resolve"
+)
+
+// writeFlags are the flags of the commands that change a cluster.
+type writeFlags struct {
+	clusterFlags
+	checkpoint, auditLog, clusterID string
+	dryRun, yes                     bool
+}
+
+func (f *writeFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	nameVar(flags, &f.checkpoint, "checkpoint", "the job's checkpoint directory, or the `PATH` of the checkpoint that it will be restored from")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "show the plan, and write nothing")
+	flags.BoolVar(&f.yes, "yes", false, "do not ask for confirmation; it lifts no refusal")
+	nameVar(flags, &f.clusterID, "expect-cluster-id", "refuse unless the cluster has this `ID`")
+	nameVar(flags, &f.auditLog, "audit-log", "append each write to this `FILE` (default $XDG_STATE_HOME/fkinspect/audit.jsonl)")
+	f.clusterFlags.register(cmd)
+}
+
+// A request is an abort or a commit. The checkpoint may be nil.
+type request interface {
+	Verb() plan.Verb
+	Query(*checkpoint.Checkpoint) txn.Query
+	Plan(*txn.Snapshot, *checkpoint.Checkpoint) *plan.Plan
+}
+
+// A write is one run of abort or commit: plan, confirm, check again, apply.
+type write struct {
+	*writeFlags
+	cmd     *cobra.Command
+	request request
+	maxAge  time.Duration
+	// prepare runs before the cluster is scanned.
+	prepare func(context.Context, *kafkax.Cluster) error
+
+	held *checkpoint.Checkpoint
+	seen *txn.Snapshot
+	doc  render.Document
+	// erasures are the outcomes that Kafka no longer has, which leave "nothing to commit" in doubt.
+	erasures []inspect.Gap
+}
+
+func (w *write) run() (err error) {
+	if w.checkpoint != "" {
+		if w.held, err = w.readCheckpoint(w.cmd, w.checkpoint); err != nil {
+			return err
+		}
+	}
+	if _, err := w.examine(w.cmd, w.plan); err != nil {
+		return err
+	}
+	if p := w.doc.Plan; p.Count(plan.Planned) > 0 && !w.dryRun {
+		if objection := w.confirm(); objection != "" {
+			p.Cancel(objection)
+		} else if _, err := w.examine(w.cmd, w.apply); err != nil {
+			p.Cancel(fmt.Sprintf("Nothing was sent: %v.", err))
+		}
+	}
+	return w.conclude()
+}
+
+func (w *write) plan(ctx context.Context, cluster *kafkax.Cluster) (*render.Document, error) {
+	layout, err := cluster.Layout(ctx, []string{})
+	if err != nil {
+		return nil, err
+	}
+	if w.clusterID != "" && w.clusterID != layout.ClusterID {
+		w.doc.Plan = plan.Refusal(w.request.Verb(), layout.ClusterID, fmt.Sprintf("This is cluster %s, and not %s.", layout.ClusterID, w.clusterID))
+		return &w.doc, nil
+	}
+	if err := w.prepare(ctx, cluster); err != nil {
+		return nil, err
+	}
+	if w.seen, err = w.scan(ctx, cluster, txn.Query{Observe: w.observe}); err != nil {
+		return nil, err
+	}
+	w.doc.Plan = w.request.Plan(w.seen, w.held)
+	return &w.doc, nil
+}
+
+// scan reads what the request needs, as patiently and as widely as the manner says.
+func (w *write) scan(ctx context.Context, cluster *kafkax.Cluster, manner txn.Query) (*txn.Snapshot, error) {
+	query := w.request.Query(w.held)
+	query.MaxAge, query.Observe, query.NoReaders = w.maxAge, manner.Observe, manner.NoReaders
+	assessment, gaps, err := assessTransactions(ctx, w.cmd, cluster, query)
+	if err != nil {
+		return nil, err
+	}
+	w.doc.Gaps = slices.Concat(gaps, w.erasures)
+	return assessment.Snapshot, nil
+}
+
+// apply reads the checkpoint and the cluster again, as the prompt may have
+// waited for any time, and carries out the plan if it still holds.
+func (w *write) apply(ctx context.Context, cluster *kafkax.Cluster) (_ *render.Document, err error) {
+	p, held, path := w.doc.Plan, w.held, ""
+	if held != nil {
+		if path = held.Path; path != "-" {
+			if held, err = readCheckpoint(ctx, w.cmd, path); err != nil {
+				return nil, err
+			}
+		}
+	}
+	again, err := w.scan(ctx, cluster, txn.Query{NoReaders: true}) // the less time before the write, the better
+	if err != nil {
+		return nil, err
+	}
+	// Judged together, the two looks show whatever a writer did in between.
+	again.Samples = slices.Concat(w.seen.Samples, again.Samples)
+	if p.Recheck(w.request.Plan(again, held)); p.Count(plan.Planned) == 0 {
+		return &w.doc, nil
+	}
+
+	log, err := resolve.OpenAuditLog(w.auditLog, p.ClusterID, path)
+	if err != nil {
+		return nil, err
+	}
+	defer log.Close()
+	p.AuditLog = log.Path
+	if err := resolve.Apply(ctx, cluster, p, log); err != nil {
+		render.Error(w.cmd.ErrOrStderr(), err)
+	}
+	return &w.doc, nil
+}
+
+// conclude writes the report. No policy makes a refused or unverified write a success.
+func (w *write) conclude() error {
+	doc, p := &w.doc, w.doc.Plan
+	doc.Report = w.policy().Report(doc.Findings, doc.Gaps)
+	switch {
+	case p.Count(plan.Unknown) > 0:
+		doc.Status = inspect.Incomplete
+	case p.Count(plan.Refused) > 0:
+		doc.Status = inspect.Findings
+	case doc.Status == inspect.Incomplete && len(p.Actions) > 0:
+		doc.Status = inspect.Clean // the plan has weighed its gaps
+	}
+	if err := advise(doc.Findings, w.args()); err != nil {
+		return err
+	}
+	doc.Actions, doc.Conclusion = p.Actions, p.Conclusion()
+	for i, a := range doc.Actions {
+		doc.Actions[i].NextCommand = w.commandLine(a.Next)
+	}
+	if p.Count(plan.Planned)+p.Count(plan.Done) > 0 {
+		p.NextCommand = w.commandLine(p.Next)
+	}
+	if err := w.write(w.cmd, doc); err != nil {
+		return err
+	}
+	return exitFor[doc.Status]
+}
+
+func (w *write) commandLine(args []string) string {
+	switch {
+	case len(args) == 0:
+		return ""
+	case args[0] == "kb":
+		return render.CommandLine(slices.Concat([]string{"fkinspect"}, args))
+	case args[0] == "abort" && w.maxAge > 0:
+		args = append(slices.Clone(args), "--max-age", w.maxAge.String())
+	}
+	return render.CommandLine(slices.Concat([]string{"fkinspect"}, args, w.args()))
+}

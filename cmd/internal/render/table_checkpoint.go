@@ -1,0 +1,74 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/jedib0t/go-pretty/v6/text"
+
+	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/inspect/checkpoint"
+	"example.com/fkinspect/inspect/txn"
+)
+
+// rowsShown bounds a table that has a row for each subtask or partition.
+const rowsShown = 40
+
+func (p *page) checkpoint(c *checkpoint.Checkpoint) {
+	if c == nil {
+		return
+	}
+	p.heading(strings.ToUpper(c.String()), text.FgCyan)
+	p.field("Path", c.Path)
+	p.field("Newer", c.Newer)
+	prefixes := slices.Clone(c.Prefixes)
+	for i, prefix := range prefixes {
+		if c.Pools(prefix) {
+			prefixes[i] += " (POOLING)"
+		}
+	}
+	p.field("Prefixes", strings.Join(prefixes, ", "))
+	if len(c.Foreign) > 0 {
+		p.field("Other", "state that is not in a Kafka format: "+inspect.Some(c.Foreign, namesShown))
+	}
+
+	header := []string{"PROMISED TRANSACTION", "PRODUCER", "EPOCH", "NOW"}
+	if len(c.Transactions) > 0 && c.Transactions[0].Fate == "" {
+		header = header[:3]
+	}
+	listing(p, header, c.Transactions, func(t checkpoint.Transaction) []string {
+		return []string{t.ID, fmt.Sprint(t.ProducerID), fmt.Sprint(t.Epoch), string(t.Fate)}[:len(header)]
+	})
+	listing(p, []string{"SOURCE TOPIC", "PARTITION", "NEXT OFFSET"}, c.Offsets, func(o checkpoint.Offset) []string {
+		if o.Next == nil {
+			return []string{o.Topic, fmt.Sprint(o.Number), "unread"}
+		}
+		return []string{o.Topic, fmt.Sprint(o.Number), fmt.Sprint(*o.Next)}
+	})
+}
+
+// owedTransactions lists the open transactions that a checkpoint has a say on.
+func (p *page) owedTransactions(rows []txn.Row) {
+	rows = slices.DeleteFunc(slices.Clone(rows), func(row txn.Row) bool { return row.Owed == nil || row.TransactionalID == nil })
+	listing(p, []string{"OPEN TRANSACTION", "VERDICT", "OWED"}, rows, func(row txn.Row) []string {
+		return []string{*row.TransactionalID, string(row.Verdict), map[bool]string{true: "yes", false: "no"}[*row.Owed]}
+	})
+}
+
+// listing writes a table of the first items, if there are any, and counts the rest.
+func listing[T any](p *page, header []string, items []T, cells func(T) []string) {
+	if len(items) == 0 {
+		return
+	}
+	var rows [][]string
+	for _, item := range items[:min(len(items), rowsShown)] {
+		rows = append(rows, cells(item))
+	}
+	p.section()
+	p.grid(header, rows)
+	if rest := len(items) - len(rows); rest > 0 {
+		p.paragraph("and " + strconv.Itoa(rest) + " more, which -o json lists")
+	}
+}

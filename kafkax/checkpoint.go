@@ -1,0 +1,72 @@
+package kafkax
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+
+	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/inspect/checkpoint"
+	"example.com/fkinspect/inspect/txn"
+)
+
+// commitDelay is how long a running job may take to commit once its checkpoint is complete.
+const commitDelay = 2 * time.Second
+
+// Checkpoint reads what the cluster says of a checkpoint's transactions and
+// offsets. While a transaction is open it looks again, for no longer than observe.
+func (c *Cluster) Checkpoint(ctx context.Context, held *checkpoint.Checkpoint, observe time.Duration) (*checkpoint.Snapshot, []inspect.Gap, error) {
+	topics := []string{txnStateTopic}
+	var partitions []inspect.Partition
+	for _, o := range held.Offsets {
+		topics, partitions = append(topics, o.Topic), append(partitions, o.Partition)
+	}
+	layout, err := c.Layout(ctx, slices.Compact(topics))
+	if err != nil {
+		return nil, nil, err
+	}
+
+	s := &checkpoint.Snapshot{Checkpoint: held, IDs: map[string]txn.Entry{}, Missing: map[inspect.Partition]bool{}}
+	var gaps gapLog
+	s.Bounds = layout.bounds(ctx, slices.DeleteFunc(slices.Compact(partitions), func(p inspect.Partition) bool {
+		switch topic := layout.Topics[p.Topic]; {
+		case topic.Err != nil && !isAny(topic.Err, kerr.UnknownTopicOrPartition):
+			gaps.fail(describeTopic, "topic", p.Topic, topic.Err)
+		case int(p.Number) >= len(topic.Leaders):
+			s.Missing[p] = true
+		default:
+			return false
+		}
+		return true
+	}), &gaps)
+
+	var ids []string
+	for _, t := range held.Transactions {
+		ids = append(ids, t.ID)
+	}
+	end := time.Now().Add(min(observe, commitDelay))
+	for pause := firstPause; ; pause *= 2 {
+		layout.describeNamed(ctx, ids, s.IDs, &gaps)
+		s.At = time.Now()
+		if _, owing := s.TimeLeft(); !owing || !s.At.Before(end) || !sleep(ctx, min(pause, time.Until(end))) {
+			return s, gaps.list(), nil
+		}
+	}
+}
+
+// describeNamed is describe for ids that no listing has shown, and that may have no coordinator at all.
+func (l *Layout) describeNamed(ctx context.Context, ids []string, entries map[string]txn.Entry, gaps *gapLog) {
+	unused := isAny(l.Topics[txnStateTopic].Err, kerr.UnknownTopicOrPartition)
+	for _, id := range ids {
+		if leader, known := l.coordinator(id); unused {
+			entries[id] = txn.Entry{ID: id}
+		} else if known && leader.Broker == nil {
+			gaps.fail(describeIDs, "transactional id", id, kerr.CoordinatorNotAvailable)
+		}
+	}
+	if !unused {
+		l.describe(ctx, ids, entries, gaps)
+	}
+}
