@@ -37,7 +37,7 @@ func (s stretch) cursor(visit func(*kgo.Record) bool) *cursor {
 
 // backlogs counts and dates the readable records of each stretch. Commit markers
 // are looked for only behind records that are older than patience.
-func (s *standings) backlogs(ctx context.Context, stretches []stretch, patience time.Duration) map[stretch]partitions.Backlog {
+func (s *standings) backlogs(ctx context.Context, stretches []stretch, patience time.Duration) []partitions.Backlog {
 	counters, long := map[stretch]*counter{}, 0
 	for _, st := range stretches {
 		if st.from < st.to && counters[st] == nil {
@@ -57,14 +57,14 @@ func (s *standings) backlogs(ctx context.Context, stretches []stretch, patience 
 	}
 	s.layout.read(ctx, cursors, readCommitted, &s.gaps)
 
-	backlogs := make(map[stretch]partitions.Backlog, len(stretches))
-	for _, st := range stretches {
+	backlogs := make([]partitions.Backlog, len(stretches))
+	for i, st := range stretches {
 		c := counters[st]
 		if c == nil {
-			backlogs[st] = partitions.Backlog{Exactness: inspect.Exact, End: st.from}
+			backlogs[i] = partitions.Backlog{Exactness: inspect.Exact, End: st.from}
 			continue
 		}
-		backlogs[st] = c.result(st)
+		backlogs[i] = c.result(st)
 		if !c.Found && !c.cursor.failed && c.cursor.next < st.to {
 			s.gaps.add(inspect.Limit, "partition", st.String(), "cannot tell whether anything is unread: found no readable record within the byte budget")
 		}

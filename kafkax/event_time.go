@@ -28,6 +28,8 @@ type sampler struct {
 	*standings
 	snapshot watermark.Snapshot
 	windows  []*window
+	// longWindows counts the windows that share the budgets.
+	longWindows int
 	// covered counts the offsets that have been read.
 	covered atomic.Int64
 	// inHeader says that a record lacked the clock's field, and had a header of that name.
@@ -90,7 +92,7 @@ func (s *sampler) listSplits(ctx context.Context) error {
 	}
 	backlogs := s.backlogs(ctx, unread, s.snapshot.IdleAfter)
 	for i, w := range s.windows {
-		w.split.Backlog = backlogs[unread[i]]
+		w.split.Backlog = backlogs[i]
 	}
 	return nil
 }

@@ -68,16 +68,20 @@ func (s *survey) withholding() []inspect.Partition {
 
 // readBacklogs reads each position's backlog, and the retention of the topics that have one.
 func (s *survey) readBacklogs(ctx context.Context) {
-	positions := readable(s.snapshot.Groups)
-	stretches := make([]stretch, len(positions))
-	for i, p := range positions {
-		stretches[i] = stretch{p.Partition, p.From(), p.Bounds.Stable}
+	var positions []*partitions.Position
+	var stretches []stretch
+	for _, g := range s.snapshot.Groups {
+		for _, p := range g.Positions {
+			if p.Bounds != nil {
+				positions, stretches = append(positions, p), append(stretches, stretch{p.Partition, p.From(), p.Bounds.Stable})
+			}
+		}
 	}
 	backlogs := s.backlogs(ctx, stretches, min(s.snapshot.MaxLag, s.snapshot.DiscoveryInterval))
 
 	topics := map[string]bool{}
 	for i, p := range positions {
-		if p.Backlog = backlogs[stretches[i]]; p.Backlog.Found {
+		if p.Backlog = backlogs[i]; p.Backlog.Found {
 			topics[p.Topic] = true
 		}
 	}
@@ -99,17 +103,4 @@ func (s *survey) readRecent(ctx context.Context) {
 			s.snapshot.Recent[p] = max(0, s.bounds[p].End-first)
 		}
 	}
-}
-
-// readable lists the positions whose partitions could be read.
-func readable(groups []*partitions.Group) []*partitions.Position {
-	var positions []*partitions.Position
-	for _, g := range groups {
-		for _, p := range g.Positions {
-			if p.Bounds != nil {
-				positions = append(positions, p)
-			}
-		}
-	}
-	return positions
 }

@@ -18,7 +18,7 @@ func (s *survey) resolveDoubts(ctx context.Context, waiting func()) {
 	if doubtful := assessment.InDoubt(); len(doubtful) > 0 {
 		var wg sync.WaitGroup
 		wg.Go(func() { s.layout.readHistory(ctx, doubtful) })
-		s.readPassed(ctx, readable(doubtful))
+		s.readPassed(ctx, assessment.Retrace(doubtful))
 		wg.Wait()
 		assessment = s.watch(ctx, waiting)
 	}

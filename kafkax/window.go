@@ -41,6 +41,9 @@ func (s *sampler) sampleSize() int64 { return cmp.Or(s.snapshot.Sample, watermar
 func (s *sampler) newWindow(split *watermark.Split, to int64) *window {
 	w := &window{stretch: stretch{Partition: split.Partition, to: to}, split: split}
 	w.resize(s.sampleSize())
+	if w.to-w.from > shortStretch {
+		s.longWindows++
+	}
 	return w
 }
 
@@ -87,7 +90,7 @@ func (s *sampler) open(w *window) *cursor {
 	return w.cursor
 }
 
-func (s *sampler) budget() int64 { return share(sampleBudget, len(s.windows)) }
+func (s *sampler) budget() int64 { return share(sampleBudget, s.longWindows) }
 
 // tooHeavy notes whether the rest of a default window would be well over budget.
 func (s *sampler) tooHeavy(w *window, offset int64) bool {
@@ -120,7 +123,7 @@ func (s *sampler) refit(w *window) bool {
 
 // stepBack moves a window that held no readable record to the offsets before it.
 func (s *sampler) stepBack(w *window) bool {
-	if w.skipped += w.cursor.fetched; w.skipped > max(share(searchBudget, len(s.windows)), bytesPerFetch) {
+	if w.skipped += w.cursor.fetched; w.skipped > max(share(searchBudget, s.longWindows), bytesPerFetch) {
 		s.gaps.add(inspect.Limit, "partition", w.String(), "cannot read event time: found no readable record within the byte budget")
 		w.split.Bounds = nil
 		return false

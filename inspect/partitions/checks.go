@@ -23,11 +23,10 @@ func eachPlace(matches func(*place) bool, word func(*place, *inspect.Finding)) f
 	return func(a *Assessment) []inspect.Finding {
 		var findings []inspect.Finding
 		for _, r := range a.readers {
-			abandoned := r.abandoned()
 			for _, p := range r.longestWaiting(matches) {
 				f := p.finding()
 				word(p, &f)
-				if abandoned {
+				if r.abandoned {
 					f.Severity, f.Problem = inspect.Info, r.Name
 					f.Summary += " The group looks abandoned; name it with --group if it is not."
 				}

@@ -10,9 +10,25 @@ import (
 
 // InDoubt returns the groups that may have a problem, which more evidence could confirm or clear.
 func (a *Assessment) InDoubt() []*Group {
-	return a.groupsWhere(func(_ *reader, p *place) bool {
-		return p.suspect() || p.wait > a.MaxLag || p.overrun() || p.blocker() != nil
+	return a.groupsWhere(func(r *reader, p *place) bool {
+		return p.suspect() || p.wait > a.MaxLag || p.overrun() || r.abandoned && p.blocker() != nil
 	})
+}
+
+// Retrace returns the positions of these groups at which it matters what was read last.
+func (a *Assessment) Retrace(groups []*Group) []*Position {
+	var positions []*Position
+	for _, r := range a.readers {
+		if !slices.Contains(groups, r.Group) {
+			continue
+		}
+		for _, p := range r.places {
+			if r.abandoned || p.Backlog.Found && !p.sure() && p.wait > 0 {
+				positions = append(positions, p.Position)
+			}
+		}
+	}
+	return positions
 }
 
 // Unsettled returns the groups whose verdicts a later commit could change.

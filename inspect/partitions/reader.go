@@ -25,6 +25,7 @@ type reader struct {
 	places   []*place
 	// inCheckpoint says that the checkpoint knows every partition that the group has committed.
 	inCheckpoint bool
+	abandoned    bool
 
 	// These are by topic.
 	committedTopics map[string]bool
@@ -71,6 +72,7 @@ func (s *Snapshot) reader(g *Group) *reader {
 	for topic, places := range byTopic {
 		r.movers[topic], r.skews[topic] = moversOf(places), skewOf(places, s.Recent)
 	}
+	r.abandoned = r.looksAbandoned()
 	return r
 }
 
@@ -118,8 +120,8 @@ func (p *place) waitedOver(limit time.Duration) bool {
 	}
 }
 
-// abandoned reports whether nobody asked about the group, and nothing shows that it is in use.
-func (r *reader) abandoned() bool {
+// looksAbandoned reports whether nobody asked about the group, and nothing shows that it is in use.
+func (r *reader) looksAbandoned() bool {
 	if len(r.snapshot.Query.Groups) > 0 || r.HasMembers || r.cadence.interval > 0 {
 		return false
 	}

@@ -32,7 +32,11 @@ func (p *page) timeline(rows []watermark.Row, holder *inspect.Partition) {
 	var shown, healthy []watermark.Row
 	axis := minAxis.Seconds()
 	for _, row := range rows {
-		axis = max(axis, valueOr(row.Behind, 0)*1.1) // the slowest still gets a stub
+		stretch := 1.1 // the slowest still gets a stub
+		if row.State == watermark.Healthy {
+			stretch = 5 // and a healthy one a bar that is nearly full
+		}
+		axis = max(axis, valueOr(row.Behind, 0)*stretch)
 		if row.State == watermark.Healthy && (holder == nil || row.Partition != *holder) {
 			healthy = append(healthy, row)
 		} else {
