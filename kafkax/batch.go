@@ -25,22 +25,24 @@ func cutBatch(batches []byte) (batch, rest []byte) {
 // abortedTxns lists the aborted transactions of an answer whose markers are still to come.
 type abortedTxns []kmsg.FetchResponseTopicPartitionAbortedTransaction
 
-// covers reports whether a batch is part of an aborted transaction, and the
-// offset after it. It must see the batches in order.
-func (a *abortedTxns) covers(raw []byte) (after int64, covered bool) {
+// passOver reports whether a batch need not be decoded, because it is part of an
+// aborted transaction or an unwanted marker, and the offset after it. It must
+// see the batches in order.
+func (a *abortedTxns) passOver(raw []byte, markers bool) (after int64, skip bool) {
 	const transactional, control = 0x10, 0x20
 	var batch kmsg.RecordBatch
-	if len(*a) == 0 || batch.ReadFrom(raw) != nil || batch.Magic != 2 || batch.Attributes&transactional == 0 {
+	if batch.ReadFrom(raw) != nil || batch.Magic != 2 || batch.Attributes&transactional == 0 {
 		return 0, false
 	}
+	isMarker := batch.Attributes&control != 0
 	i := slices.IndexFunc(*a, func(txn kmsg.FetchResponseTopicPartitionAbortedTransaction) bool {
 		return txn.ProducerID == batch.ProducerID && txn.FirstOffset <= batch.FirstOffset
 	})
-	if i >= 0 && batch.Attributes&control != 0 {
+	if i >= 0 && isMarker {
 		(*a)[i] = (*a)[0]
 		*a = (*a)[1:]
 	}
-	return batch.FirstOffset + int64(batch.LastOffsetDelta) + 1, i >= 0
+	return batch.FirstOffset + int64(batch.LastOffsetDelta) + 1, i >= 0 || isMarker && !markers
 }
 
 var decompressor = sync.OnceValue(func() kgo.Decompressor { return kgo.DefaultDecompressor() })

@@ -51,7 +51,7 @@ func (c *cursor) consume(row *kmsg.FetchResponseTopicPartition, level isolation,
 	aborted := abortedTxns(row.AbortedTransactions)
 	for batch, rest := cutBatch(row.RecordBatches); batch != nil && !c.done(); batch, rest = cutBatch(rest) {
 		c.fetched += int64(len(batch))
-		if after, skip := aborted.covers(batch); skip {
+		if after, skip := aborted.passOver(batch, c.markers); skip {
 			c.span(batch, after)
 			c.next = max(c.next, after)
 			continue

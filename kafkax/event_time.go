@@ -70,7 +70,7 @@ func (c *Cluster) EventTime(ctx context.Context, query watermark.Query, progress
 func (s *sampler) listSplits(ctx context.Context) error {
 	group := s.snapshot.Group
 	offsets, groupRead := s.commits[group]
-	if groupRead && len(offsets) == 0 {
+	if groupRead && len(offsets) == 0 && len(s.bounds) > 0 {
 		return fmt.Errorf("group %q has committed nothing on %s", group, inspect.Some(s.topics, 3))
 	}
 	var unread []stretch

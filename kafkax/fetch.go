@@ -14,7 +14,7 @@ import (
 // These bound the memory of a read, however many brokers and partitions it covers.
 const (
 	fetchesAtOnce   = 4
-	bytesPerFetch   = 4 << 20
+	bytesPerFetch   = 2 << 20
 	cursorsPerFetch = 2000
 )
 

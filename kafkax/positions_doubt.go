@@ -18,6 +18,7 @@ func (s *survey) resolveDoubts(ctx context.Context, waiting func()) {
 	if doubtful := assessment.InDoubt(); len(doubtful) > 0 {
 		var wg sync.WaitGroup
 		wg.Go(func() { s.layout.readHistory(ctx, doubtful) })
+		wg.Go(func() { s.readMembers(ctx, doubtful) })
 		s.readPassed(ctx, assessment.Retrace(doubtful))
 		wg.Wait()
 		assessment = s.watch(ctx, waiting)
@@ -30,6 +31,18 @@ func (s *survey) resolveDoubts(ctx context.Context, waiting func()) {
 	}
 	for _, p := range assessment.Undated() {
 		s.gaps.add(inspect.Unsupported, "partition", p.String(), "cannot tell how long the backlog has waited: its timestamps are missing or in the future")
+	}
+}
+
+// readMembers finds out which of the named groups have members. Without an answer, they are taken for Flink's.
+func (s *survey) readMembers(ctx context.Context, groups []*partitions.Group) {
+	if len(s.snapshot.Query.Groups) == 0 {
+		return // they came from a listing
+	}
+	for _, listed := range s.layout.groups(ctx, &gapLog{}) {
+		for _, g := range groups {
+			g.HasMembers = g.HasMembers || listed[g.Name]
+		}
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kerr"
+
 	"example.com/fkinspect/inspect"
 	"example.com/fkinspect/inspect/partitions"
 )
@@ -58,6 +60,12 @@ func (s *standings) read(ctx context.Context, c *Cluster, groups []string, every
 		s.topics = topicsOf(slices.Collect(maps.Values(s.commits))...)
 		if s.layout, err = c.Layout(ctx, append(slices.Clone(s.topics), offsetsTopic)); err != nil {
 			return err
+		}
+		for _, name := range s.topics {
+			// Commits outlive a deleted topic for a while.
+			if err := s.layout.Topics[name].Err; err != nil && !isAny(err, kerr.UnknownTopicOrPartition) {
+				s.gaps.fail(describeTopic, "topic", name, err)
+			}
 		}
 	}
 	s.bounds = s.layout.bounds(ctx, s.layout.Partitions(s.topics), &s.gaps)

@@ -7,8 +7,9 @@ import (
 	"example.com/fkinspect/inspect"
 )
 
-// commitDelay is how long Flink's commit can trail its checkpoint on quiet input.
-const commitDelay = 10 * time.Second
+// commitDelay allows for Flink's commits on quiet input, which trail their
+// checkpoints by up to ten seconds and then come several at once.
+const commitDelay = 20 * time.Second
 
 // A cadence is when a group commits, as far as its history shows.
 type cadence struct {
@@ -29,7 +30,7 @@ func cadenceOf(g *Group, now time.Time) cadence {
 			}
 		}
 		if len(gaps) >= 2 {
-			intervals = append(intervals, median(gaps))
+			intervals = append(intervals, max(median(gaps), time.Millisecond))
 		}
 	}
 	if interval := median(intervals); now.Sub(c.last) <= interval*3/2+commitDelay {

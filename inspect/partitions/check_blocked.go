@@ -24,7 +24,7 @@ var blockedCheck = inspect.Check[*Assessment]{
 		}
 		f.Severity, f.Confidence, f.Settle = cause.Severity, cause.Confidence, cause.Settle
 		f.Subject.TransactionalID, f.Subject.Prefix, f.Subject.ProducerID = cause.Subject.TransactionalID, cause.Subject.Prefix, cause.Subject.ProducerID
-		f.Problem += " " + cause.Check + " " + cause.Problem
+		f.Problem = cause.Check + " " + cause.Problem
 		f.Summary = fmt.Sprintf("Group %s cannot read %s past offset %d, because %s is still open there.",
 			p.reader.Name, p.Partition, max(p.Bounds.Stable, p.Bounds.Start), culprit)
 		f.Blocked = []inspect.BlockedPartition{{Partition: p.Partition, Withheld: new(p.Bounds.Withheld())}}

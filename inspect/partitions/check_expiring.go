@@ -36,7 +36,7 @@ var expiringCheck = inspect.Check[*Assessment]{
 func (p *place) retention() Retention { return p.reader.snapshot.Retention[p.Topic] }
 
 func (p *place) nearRetention() bool {
-	if p.unassigned() && !p.undiscovered() {
+	if p.unassigned() && (p.reader.HasMembers || !p.undiscovered()) {
 		return false
 	}
 	age := p.retention().Age

@@ -25,7 +25,7 @@ var overrunCheck = inspect.Check[*Assessment]{
 			f.Summary = fmt.Sprintf("Group %s has committed offset %d on %s, whose log ends at %d.",
 				p.reader.Name, p.Committed, p.Partition, p.Bounds.End)
 			f.Names = map[string]string{"beyond_end": "yes"}
-			f.Problem += " beyond"
+			f.Problem = "beyond the end"
 			return
 		}
 
@@ -39,7 +39,6 @@ var overrunCheck = inspect.Check[*Assessment]{
 		f.Settle = "They may have been transaction markers, which hold no data. Look for an offset reset in the job's log."
 		if caughtUp := p.reader.cadence.interval > 0 && !p.behind(); lost == 1 || caughtUp {
 			f.Severity = inspect.Info
-			f.Problem += " markers"
 		}
 	}),
 }

@@ -37,7 +37,7 @@ var skewCheck = inspect.Check[*Assessment]{
 		f.Summary = fmt.Sprintf("%s has %.0f%% of the topic's offsets %s: %s, where its siblings typically have %s.", p.Partition,
 			100*float64(skew.offsets)/float64(skew.total), period, inspect.Count(skew.offsets, "offset"), inspect.Count(skew.typical, "offset"))
 		if !p.behind() {
-			f.Severity, f.Problem = inspect.Info, p.reader.Name
+			f.Severity = inspect.Info
 		}
 	}),
 }

@@ -25,10 +25,13 @@ var undiscoveredCheck = inspect.Check[*Assessment]{
 			f.Summary += " " + deletion
 		}
 		if !p.reader.committedTopics[p.Topic] {
-			f.Names = map[string]string{"whole_topic": "yes"}
+			f.Names, f.Problem = map[string]string{"whole_topic": "yes"}, "whole topic"
 		}
 
 		switch {
+		case p.reader.HasMembers && !p.missingFromCheckpoint():
+			f.Severity = inspect.Info
+			f.Settle = "The group has members, so it is not a Flink source's. Some clients commit nothing until a new record comes."
 		case p.missingFromCheckpoint():
 			f.Confidence = inspect.Confirmed
 			f.Note("checkpoint", "has no split for it")

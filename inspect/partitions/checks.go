@@ -1,7 +1,9 @@
 package partitions
 
 import (
+	"fmt"
 	"strconv"
+	"strings"
 
 	"example.com/fkinspect/inspect"
 )
@@ -18,7 +20,7 @@ var Checks = inspect.Checks[*Assessment]{
 }
 
 // eachPlace returns a judge that words a finding for each place that matches.
-// Those of one group and topic share a problem, and the longest wait comes first.
+// A group's findings share a problem unless word tells them apart, and the longest wait comes first.
 func eachPlace(matches func(*place) bool, word func(*place, *inspect.Finding)) func(*Assessment) []inspect.Finding {
 	return func(a *Assessment) []inspect.Finding {
 		var findings []inspect.Finding
@@ -26,8 +28,9 @@ func eachPlace(matches func(*place) bool, word func(*place, *inspect.Finding)) f
 			for _, p := range r.longestWaiting(matches) {
 				f := p.finding()
 				word(p, &f)
+				f.Problem = strings.TrimSpace(fmt.Sprintf("%s %s %s %s", r.Name, f.Severity, f.Confidence, f.Problem))
 				if r.abandoned {
-					f.Severity, f.Problem = inspect.Info, r.Name
+					f.Severity, f.Problem = inspect.Info, "abandoned groups"
 					f.Summary += " The group looks abandoned; name it with --group if it is not."
 				}
 				findings = append(findings, f)
@@ -42,7 +45,6 @@ func (p *place) finding() inspect.Finding {
 		Severity:   inspect.Warning,
 		Confidence: p.confidence(),
 		Subject:    inspect.Subject{Group: p.reader.Name, Topic: p.Topic, Partition: &p.Number},
-		Problem:    p.reader.Name + " " + p.Topic,
 	}
 	if p.Committed != NoCommit {
 		f.Note("committed", itoa(p.Committed))

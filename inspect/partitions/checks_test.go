@@ -91,6 +91,9 @@ func TestChecks(t *testing.T) {
 		"undiscovered: empty":           {func(s scene) { s.p.Committed = NoCommit }, nil},
 		"undiscovered: long checkpoint": {func(s scene) { s.neverRead(9 * minute); s.sibling.commits(8*minute, 10*minute, 5) }, nil},
 		"undiscovered: commit arrives":  {func(s scene) { s.neverRead(hour); s.p.Later = []int64{100} }, nil},
+		"undiscovered: not Flink's group": {
+			func(s scene) { s.neverRead(hour); s.Groups[0].HasMembers = true }, []string{"partition-undiscovered info suspected"},
+		},
 		"undiscovered: not in the checkpoint": {
 			func(s scene) { s.neverRead(hour); s.checkpointKnows(s.sibling) }, []string{"partition-undiscovered critical confirmed"},
 		},

@@ -50,7 +50,8 @@ type Snapshot struct {
 
 // A Group is one consumer group.
 type Group struct {
-	Name       string
+	Name string
+	// HasMembers is read for a named group only if it is in doubt.
 	HasMembers bool
 	// Positions covers every partition of the group's topics, in order.
 	Positions []*Position

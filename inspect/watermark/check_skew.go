@@ -6,6 +6,9 @@ import (
 	"example.com/fkinspect/inspect"
 )
 
+// trickle is as many records as a nearly idle partition may get within a checkpoint.
+const trickle = 3
+
 // skewCheck reports a partition that trails the others and is not idle: its
 // records are waiting for the job, for a transaction or for a slow producer. It
 // must not flag a job that is equally far behind on all its partitions.
@@ -25,7 +28,13 @@ var skewCheck = inspect.Check[*Assessment]{
 		case v.Backlog.Records > 0:
 			f.Summary += fmt.Sprintf("group %s has %s unread on it.", a.Group, v.Backlog.Size())
 			f.Next = []string{"partitions", "--group", a.Group, "--topic", v.Topic}
-			if a.neverRead(v) {
+			if a.waking(v) {
+				f.Confidence, f.Problem = inspect.Suspected, "waking"
+				f.Settle = "Those records have only just come, so it may be an idle partition that has woken up. Look again after a checkpoint."
+				if a.Idleness > 0 {
+					f.Severity = inspect.Info
+				}
+			} else if a.neverRead(v) {
 				f.Confidence = inspect.Suspected
 				f.Settle = "The group has never committed on it. A partition that the job has not discovered holds nothing back."
 			}
@@ -39,4 +48,9 @@ var skewCheck = inspect.Check[*Assessment]{
 		}
 		f.Summary += " The watermark would wait for it, and idleness could make its records late."
 	}),
+}
+
+// waking reports whether the backlog is a few fresh records, which a healthy job has yet to commit.
+func (a *Assessment) waking(v *verdict) bool {
+	return v.Backlog.Records <= trickle && a.Now.Sub(v.Backlog.Stamped) <= a.IdleAfter
 }

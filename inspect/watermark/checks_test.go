@@ -85,7 +85,10 @@ func TestChecks(t *testing.T) {
 			}, nil,
 		},
 
-		"skew: backlog":          {func(s scene) { s.trailing(hour); s.p.Backlog.Records, s.Idleness = 9, minute }, []string{skew}},
+		"skew: backlog": {func(s scene) { s.trailing(hour); s.p.Backlog.Records, s.Idleness = 9, minute }, []string{skew}},
+		"skew: an idle partition wakes": {
+			func(s scene) { s.trailing(hour); s.p.Backlog.Records, s.p.Backlog.Stamped, s.Idleness = 1, now, minute }, []string{"watermark-skew info"},
+		},
 		"skew: withheld":         {func(s scene) { s.trailing(hour); s.p.Bounds.End++ }, []string{skew}},
 		"skew: slow producer":    {func(s scene) { s.trailing(hour); s.p.Written, s.p.Arrived = true, now.Add(-hour) }, []string{skew}},
 		"skew: never read":       {func(s scene) { s.write(s.other, 0); s.p.Backlog.Records, s.p.Backlog.Stamped = 9, now.Add(-hour) }, []string{skew}},

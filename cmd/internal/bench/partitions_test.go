@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"example.com/fkinspect/kafkax/kafkatest"
@@ -16,21 +18,17 @@ import (
 
 const groupCommand = "org.apache.kafka.tools.consumer.group.ConsumerGroupCommand"
 
-// caughtUp commits a group at the end of every partition of the large cluster,
-// and returns the job of describing it with Kafka's own tool.
-func caughtUp(b *testing.B, c *kafkatest.Cluster, group string) (names []string, describe job) {
+// commitBehind commits a group this many offsets before the end of every
+// partition of the large cluster, and returns the job of describing it with Kafka's own tool.
+func commitBehind(b *testing.B, c *kafkatest.Cluster, group string, behind int64) (describe job) {
 	b.Helper()
-	for i := range topics {
-		names = append(names, topicName(i))
-	}
 	kafkatest.Await(b, "the commit", func() error {
-		ends, err := c.Admin.ListCommittedOffsets(b.Context(), names...)
-		if err != nil {
-			return err
-		}
-		return errors.Join(ends.Error(), c.Admin.CommitAllOffsets(b.Context(), group, ends.Offsets()))
+		ends, err := c.Admin.ListCommittedOffsets(b.Context())
+		var offsets kadm.Offsets
+		ends.Each(func(end kadm.ListedOffset) { offsets.AddOffset(end.Topic, end.Partition, end.Offset-behind, -1) })
+		return errors.Join(err, ends.Error(), c.Admin.CommitAllOffsets(b.Context(), group, offsets))
 	})
-	return names, job{
+	return job{
 		commands: [][]string{kafkaTool(b, groupCommand, "--bootstrap-server", c.Addr, "--describe", "--group", group)},
 		expect:   topicName(topics - 1),
 	}
@@ -38,24 +36,34 @@ func caughtUp(b *testing.B, c *kafkatest.Cluster, group string) (names []string,
 
 func BenchmarkPartitions(b *testing.B) {
 	c := largeCluster(b)
-	_, describe := caughtUp(b, c, "reader")
-	for _, format := range [][2]string{{"table", "lag 0 on 10,000 partitions"}, {"json", topicName(topics - 1)}} {
-		b.Run(format[0], func(b *testing.B) {
-			compare(b, fkinspect(b, format[1], "partitions", "-b", c.Addr, "--group", "reader", "-o", format[0]), describe)
-		})
+	caughtUp, behind := commitBehind(b, c, "caught-up", 0), commitBehind(b, c, "behind", 4)
+	ours := func(b *testing.B, expect string, args ...string) job {
+		return fkinspect(b, expect, append([]string{"partitions", "-b", c.Addr}, args...)...)
 	}
+	b.Run("table", func(b *testing.B) {
+		compare(b, ours(b, "lag 0 on 10,000 partitions", "--group", "caught-up"), caughtUp)
+	})
+	b.Run("json", func(b *testing.B) {
+		compare(b, ours(b, topicName(topics-1), "--group", "caught-up", "-o", "json"), caughtUp)
+	})
+	// The last four offsets of a sink's partition hold two records and two markers.
+	lag := humanize.Comma(4*topics*partitionsPerTopic - 2*sinks*subtasks)
+	b.Run("behind", func(b *testing.B) {
+		compare(b, ours(b, "lag "+lag+" on", "--group", "behind", "--observe", "0"), behind)
+	})
 }
 
 func BenchmarkWatermark(b *testing.B) {
 	c := largeCluster(b)
-	names, describe := caughtUp(b, c, "reader")
-	// The data is static, so without a longer --idle-after the run would mostly be a wait for signs of life.
-	args := []string{"watermark", "-b", c.Addr, "--idle-after", "8760h"}
-	for _, name := range names {
-		args = append(args, "--topic", name)
+	describe := commitBehind(b, c, "caught-up", 0)
+	args := []string{"watermark", "-b", c.Addr}
+	for i := range topics {
+		args = append(args, "--topic", topicName(i))
 	}
-	sampled := humanize.Comma(topics*partitionsPerTopic*recordsEach+sinks*subtasks*min(*history, committedIDs)) + " records"
-	compare(b, fkinspect(b, "SAMPLE  "+sampled, args...), describe)
+	// Nothing writes to the cluster, so by default the run also waits for signs of life.
+	for _, row := range [][]string{{"default"}, {"no-wait", "--observe", "0"}} {
+		b.Run(row[0], func(b *testing.B) { compare(b, fkinspect(b, "RECOMMENDED", slices.Concat(args, row[1:])...), describe) })
+	}
 }
 
 // BenchmarkDeepLogs shows that memory follows neither the size of records nor their number.

@@ -97,11 +97,13 @@ func (p *page) hang(lead string, lines []string, continued string) {
 // go-pretty's wrapping would cut it.
 func wrap(words []string, width int) []string {
 	var lines []string
+	used := 0
 	for _, word := range words {
-		if last := len(lines) - 1; last >= 0 && text.StringWidth(lines[last])+1+text.StringWidth(word) <= width {
-			lines[last] += " " + word
+		size := text.StringWidth(word)
+		if last := len(lines) - 1; last >= 0 && used+1+size <= width {
+			lines[last], used = lines[last]+" "+word, used+1+size
 		} else {
-			lines = append(lines, word)
+			lines, used = append(lines, word), size
 		}
 	}
 	return lines
