@@ -33,19 +33,33 @@ func cadenceOf(g *Group, now time.Time) cadence {
 			intervals = append(intervals, max(median(gaps), time.Millisecond))
 		}
 	}
-	if interval := median(intervals); now.Sub(c.last) <= interval*3/2+commitDelay {
+	if interval := median(intervals); !overdue(c.last, interval, now) {
 		c.interval = interval
 	}
 	return c
 }
 
-// asOf returns the time that the group's offsets describe. Between two
-// checkpoints that is the last commit: what the job has read since is not known.
-func (c cadence) asOf(now time.Time) time.Time {
-	if c.interval > 0 && c.last.Before(now) {
-		return c.last
+func overdue(last time.Time, interval time.Duration, now time.Time) bool {
+	return now.Sub(last) > interval*3/2+commitDelay
+}
+
+// asOf returns the time that a position describes. Between two checkpoints that
+// is its last commit: what the job has read since is not known. Its siblings, and
+// its own history, may already show the next.
+func (c cadence) asOf(p *Position, now time.Time) time.Time {
+	if c.interval == 0 {
+		return now
 	}
-	return now
+	at := c.last
+	for _, commit := range p.History {
+		if commit.Offset == p.Committed && !overdue(commit.At, c.interval, now) {
+			at = commit.At
+		}
+	}
+	if at.After(now) {
+		return now
+	}
+	return at
 }
 
 // silentFor reports whether the group is known to have stopped committing at least this long ago.

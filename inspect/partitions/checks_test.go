@@ -117,9 +117,23 @@ func TestChecks(t *testing.T) {
 				s.Delays = map[inspect.Partition]time.Duration{s.p.Partition: 59 * minute}
 			}, nil,
 		},
-		"lagging: cleared while watched":          {func(s scene) { s.p.unread(50, hour); s.p.Later = []int64{70, 100} }, nil},
-		"lagging: advancing slowly":               {func(s scene) { s.p.unread(50, hour); s.p.Later, s.Watched = []int64{51}, minute }, []string{lagging}},
-		"lagging: one long checkpoint behind":     {func(s scene) { s.p.unread(50, 9*minute); s.p.commits(9*minute, 10*minute, 1) }, nil},
+		"lagging: cleared while watched":      {func(s scene) { s.p.unread(50, hour); s.p.Later = []int64{70, 100} }, nil},
+		"lagging: advancing slowly":           {func(s scene) { s.p.unread(50, hour); s.p.Later, s.Watched = []int64{51}, minute }, []string{lagging}},
+		"lagging: one long checkpoint behind": {func(s scene) { s.p.unread(50, 9*minute); s.p.commits(9*minute, 10*minute, 1) }, nil},
+		"lagging: its subtask commits next": {
+			func(s scene) {
+				s.p.unread(50, 10*minute)
+				s.p.commits(10*minute, 10*minute, 1)
+				s.sibling.commits(0, 10*minute, 1)
+			}, nil,
+		},
+		"lagging: commit lands during the run": {
+			func(s scene) {
+				s.p.unread(50, 10*minute)
+				s.p.commits(10*minute, 10*minute, 1)
+				s.p.History = append(s.p.History[1:], Commit{At: now, Offset: 99})
+			}, nil,
+		},
 		"lagging: long checkpoint overdue":        {func(s scene) { s.p.unread(50, 16*minute); s.p.commits(16*minute, 10*minute, 1) }, []string{lagging}},
 		"lagging: one checkpoint of old events":   {func(s scene) { s.p.unread(10, 24*hour); s.p.commits(0, minute, 9) }, nil},
 		"lagging: many checkpoints of old events": {func(s scene) { s.p.unread(50, 24*hour); s.p.commits(0, minute, 9) }, []string{lagging}},

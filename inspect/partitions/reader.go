@@ -86,7 +86,7 @@ func (r *reader) place(position *Position) *place {
 	if p.since.IsZero() || len(p.Later) > 0 && p.Later[len(p.Later)-1] >= backlog.End {
 		return p
 	}
-	p.wait = r.cadence.asOf(s.Now).Sub(p.since)
+	p.wait = r.cadence.asOf(position, s.Now).Sub(p.since)
 	if !p.sure() {
 		p.wait -= s.Delays[p.Partition] // records that are old on arrival carry event times
 	}

@@ -1,10 +1,12 @@
 package e2e
 
 import (
+	"errors"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"example.com/fkinspect/inspect"
 	"example.com/fkinspect/inspect/watermark"
@@ -55,4 +57,29 @@ func TestDeniedReadsAreGapsAndNeverZeroLag(t *testing.T) {
 			Detail: "cannot tell when retention deletes unread records: it needs DescribeConfigs on the topic",
 		}}, r.Gaps)
 	})
+}
+
+// groupApartFrom returns a group that has read a topic of two partitions, and that this broker does not coordinate.
+func groupApartFrom(t *testing.T, c *kafkatest.Cluster, broker *kafkatest.Broker, topic string) (group string) {
+	t.Helper()
+	c.Produce(t, topic, 0, 1)
+	kafkatest.Await(t, "a group that another broker coordinates", func() error {
+		if group = standAt(t, c, topic, 1, 0); c.Admin.FindGroupCoordinators(t.Context(), group)[group].NodeID == broker.ID {
+			return errors.New("not this one")
+		}
+		return nil
+	})
+	return group
+}
+
+// requireLostPartitionIsUnknown requires that partition 0 is still judged while the leader of partition 1 is lost.
+func requireLostPartitionIsUnknown(t *testing.T, c *kafkatest.Cluster, group, topic string) {
+	t.Helper()
+	r := report(t, c, "partitions", "--group", group, "--timeout", "9s")
+	require.Equal(t, 3, r.exit, r)
+	assert.Equal(t, []*int64{new(int64(0)), nil}, []*int64{r.Partitions[0].Lag, r.Partitions[1].Lag})
+
+	r = report(t, c, "watermark", "--topic", topic, "--timeout", "9s")
+	require.Equal(t, 3, r.exit, r)
+	assert.Equal(t, []any{watermark.Unknown, inspect.AtMost}, []any{r.EventTime[1].State, r.Watermark.Exactness})
 }

@@ -98,7 +98,7 @@ func TestReaderOneCheckpointBehindIsNotLagging(t *testing.T) {
 		once := standAt(t, c, topic, 20)
 
 		r := report(t, c, "partitions", "--group", regular, "--group", once, "--max-lag", "0s", "--observe", "0")
-		assert.Equal(t, once, r.only(t, "partition-lagging").Subject.Group, "only the other's commits show an interval")
+		assert.Equal(t, once, r.only(t, "partition-lagging").Subject.Group, "the other's commits show its interval")
 	})
 }
 

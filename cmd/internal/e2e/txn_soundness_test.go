@@ -41,6 +41,10 @@ var readOnlyCommands = [][]string{
 	{"txn", "--topic", "absent"},
 	{"txn", "--prefix", "orders", "--upgrade", "--transaction-timeout", "1h"},
 	{"txn", "--ids"},
+	{"partitions"},
+	{"partitions", "--group", "absent"},
+	{"watermark", "--topic", "absent"},
+	{"watermark", "--group", "absent"},
 }
 
 // One cluster serves both parts, as the first needs it fresh and the second needs it faultless.
@@ -176,6 +180,7 @@ func testLostBroker(t *testing.T, c *kafkatest.Cluster) {
 		return nil
 	})
 	hung.Hang(blocked, 0, 1)
+	group := groupApartFrom(t, c, lost, quiet)
 
 	check := func(t *testing.T, scope string) {
 		t.Helper()
@@ -189,6 +194,8 @@ func testLostBroker(t *testing.T, c *kafkatest.Cluster) {
 		assert.Equal(t, 1, r.exit, r)
 		assert.Equal(t, hung.ID, r.only(t, "txn-hanging").Subject.TransactionalID)
 		assert.NotEmpty(t, r.Gaps)
+
+		requireLostPartitionIsUnknown(t, c, group, quiet)
 	}
 	lost.Freeze()
 	check(t, "broker "+lost.Addr)

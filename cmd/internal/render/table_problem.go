@@ -73,9 +73,11 @@ func (findings problem) others() string {
 	}
 	var subtasks []int32
 	var partitions []inspect.Partition
-	var ids []string
+	var ids, groups []string
 	for _, f := range findings[1:] {
 		switch s := f.Subject; {
+		case s.Group != findings[0].Subject.Group:
+			groups = append(groups, s.Group)
 		case s.Subtask != nil:
 			subtasks = append(subtasks, *s.Subtask)
 		case s.TransactionalID != "":
@@ -86,6 +88,8 @@ func (findings problem) others() string {
 	}
 	more := fmt.Sprintf("%d more like it", len(findings)-1)
 	switch {
+	case len(groups) > 0:
+		return more + ", also in " + inspect.Some(slices.Compact(groups), namesShown)
 	case len(subtasks) > 0:
 		return more + ", in " + numbered("subtask", subtasks)
 	case len(ids) > 0:
