@@ -101,7 +101,13 @@ func (s *survey) readLater(ctx context.Context, groups []*partitions.Group) {
 // readDelays finds out how old records are when they arrive on these partitions.
 func (s *survey) readDelays(ctx context.Context, waiting []inspect.Partition) {
 	waiting = slices.DeleteFunc(waiting, func(p inspect.Partition) bool { _, known := s.snapshot.Delays[p]; return known })
-	for p, arrival := range s.arrivals(ctx, waiting, func(record *kgo.Record) time.Time { return record.Timestamp }) {
+	timeOf := func(record *kgo.Record) time.Time {
+		if !hasTimestamp(record) {
+			return time.Time{}
+		}
+		return record.Timestamp
+	}
+	for p, arrival := range s.arrivals(ctx, waiting, timeOf) {
 		if !arrival.latest.IsZero() {
 			s.snapshot.Delays[p] = max(0, s.at.Sub(arrival.latest))
 		}

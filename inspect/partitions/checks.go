@@ -58,7 +58,7 @@ func (p *place) noteWait(f *inspect.Finding) {
 	if p.sure() {
 		f.Note("readable since", inspect.Moment(p.since)+" by the broker's clock")
 	} else {
-		f.Note("stamped", inspect.Moment(p.since)+" by the producer (CreateTime)")
+		f.Note("stamped", inspect.Moment(p.since)+" by the records' own timestamps")
 		f.Settle = "The timestamps may be event times, which say nothing of when the records arrived. " +
 			"Watch for longer than one checkpoint with --observe: a reader that keeps up clears its backlog."
 	}
