@@ -98,23 +98,21 @@ func (c *Client) do(ctx context.Context, path string, reply any) error {
 	return nil
 }
 
-// Denied reports whether the server refused the credentials, or wants some.
-func Denied(err error) bool {
-	return errors.Is(err, statusError(http.StatusUnauthorized)) || errors.Is(err, statusError(http.StatusForbidden))
+// Reason says what kind of gap an error of the client leaves.
+func Reason(err error) inspect.GapReason {
+	switch {
+	case errors.Is(err, statusError(http.StatusUnauthorized)), errors.Is(err, statusError(http.StatusForbidden)):
+		return inspect.Denied
+	case errors.Is(err, errNotFound), errors.Is(err, errNotFlink):
+		return inspect.Unsupported
+	case errors.Is(err, errTooLarge):
+		return inspect.Limit
+	}
+	return inspect.Unreachable
 }
 
-// Gap words an error of the client as a gap. What completes "cannot read".
-func Gap(scope, what string, err error) inspect.Gap {
-	gap := inspect.Gap{Reason: inspect.Unreachable, Scope: scope, Detail: "cannot read " + what + ": " + err.Error()}
-	switch {
-	case Denied(err):
-		gap.Reason = inspect.Denied
-	case errors.Is(err, errNotFound), errors.Is(err, errNotFlink):
-		gap.Reason = inspect.Unsupported
-	case errors.Is(err, errTooLarge):
-		gap.Reason = inspect.Limit
-	}
-	return gap
+func gapOf(scope, what string, err error) inspect.Gap {
+	return inspect.Gap{Reason: Reason(err), Scope: scope, Detail: "cannot read " + what + ": " + err.Error()}
 }
 
 // millis is a time or a duration as Flink writes it.

@@ -72,6 +72,7 @@ func (c *Client) Collect(ctx context.Context, query job.Query, waiting func()) (
 				r.readProgress(ctx)
 				r.readFailures(ctx)
 				r.readMetrics(ctx, query, waiting)
+				r.noteOpenVerdicts(query)
 			}
 		})
 	}
@@ -92,6 +93,16 @@ func (c *Client) Describe(ctx context.Context, j *job.Job) []inspect.Gap {
 	return r.gaps
 }
 
+// Measure adds its graph and its metrics to a job from [Client.Jobs]. It calls
+// waiting whenever it waits for a second sample.
+func (c *Client) Measure(ctx context.Context, j *job.Job, query job.Query, waiting func()) []inspect.Gap {
+	r := c.reader(j)
+	if r.readGraph(ctx) {
+		r.readMetrics(ctx, query, waiting)
+	}
+	return r.gaps
+}
+
 func (c *Client) readCluster(ctx context.Context, s *job.Snapshot) (gaps []inspect.Gap) {
 	var overview struct {
 		Total   int    `json:"slots-total"`
@@ -99,7 +110,7 @@ func (c *Client) readCluster(ctx context.Context, s *job.Snapshot) (gaps []inspe
 		Version string `json:"flink-version"`
 	}
 	if err := c.get(ctx, "/overview", &overview); err != nil {
-		gaps = append(gaps, Gap("Flink "+c.base, "its slots", err))
+		gaps = append(gaps, gapOf("Flink "+c.base, "its slots", err))
 	} else {
 		s.Slots = &job.Slots{Total: overview.Total, Free: overview.Free}
 	}
@@ -111,7 +122,7 @@ func (c *Client) readCluster(ctx context.Context, s *job.Snapshot) (gaps []inspe
 		Key string `json:"key"`
 	}
 	if err := c.get(ctx, "/jobmanager/config", &settings); err != nil {
-		gaps = append(gaps, Gap("Flink "+c.base, "its configuration", err))
+		gaps = append(gaps, gapOf("Flink "+c.base, "its configuration", err))
 	}
 	for _, setting := range settings {
 		s.Keys = append(s.Keys, setting.Key)
@@ -141,7 +152,7 @@ func (r *reader) read(ctx context.Context, what, path string, reply any) bool {
 
 func (r *reader) succeeded(what string, err error) bool {
 	if err != nil {
-		r.addGap(Gap(r.job.Label(), what, err))
+		r.addGap(gapOf(r.job.Label(), what, err))
 	}
 	return err == nil
 }

@@ -5,11 +5,9 @@ import (
 	"context"
 	"math"
 	"net/url"
-	"slices"
 	"strings"
 	"time"
 
-	"example.com/fkinspect/inspect"
 	"example.com/fkinspect/inspect/job"
 )
 
@@ -97,9 +95,6 @@ func (m *meter) fill(ctx context.Context, sample *job.Sample) error {
 		} else if strings.HasSuffix(name, output) {
 			sample.Watermark = max(sample.Watermark, value.Max.watermark())
 		}
-	}
-	if sample.Commits == nil && slices.ContainsFunc(m.names, func(name string) bool { return strings.HasSuffix(name, "Committer.numRecordsIn") }) {
-		m.addGap(inspect.Gap{Reason: inspect.Unsupported, Scope: m.job.Label(), Detail: "cannot tell whether its sink drops commits: this Flink does not count them"})
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package rest
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -53,6 +54,13 @@ func (r *reader) readMetrics(ctx context.Context, query job.Query, waiting func(
 			break
 		}
 		each(meters, func(m *meter) error { return m.again(ctx) })
+	}
+}
+
+// noteOpenVerdicts adds a gap for each check that the samples cannot settle.
+func (r *reader) noteOpenVerdicts(query job.Query) {
+	if slices.ContainsFunc(r.job.Operators, func(o *job.Operator) bool { return o.Committer() && len(o.Samples) > 0 && o.Latest().Commits == nil }) {
+		r.addGap(inspect.Gap{Reason: inspect.Unsupported, Scope: r.job.Label(), Detail: "cannot tell whether its sink drops commits: this Flink does not count them"})
 	}
 	if r.job.Undecided(query.IdleAfter) {
 		r.addGap(inspect.Gap{

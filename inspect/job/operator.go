@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"example.com/fkinspect/inspect"
@@ -59,7 +60,7 @@ type Subtask struct {
 
 // A Split is a unit of a source's input, such as a Kafka partition.
 type Split struct {
-	// Name is "<topic>-<partition>" for Kafka, as metrics spell it: see [MetricName].
+	// Name is "<topic>-<partition>" for Kafka, with underscores for the topic's dots.
 	Name string
 	// Offset is that of the last record read. It is nil for other connectors.
 	Offset *int64
@@ -89,6 +90,9 @@ func (w Watermark) String() string {
 
 // Source reports whether the operator begins the job.
 func (o *Operator) Source() bool { return len(o.Inputs) == 0 }
+
+// Committer reports whether the chain ends in a sink that commits in two phases, as every KafkaSink does.
+func (o *Operator) Committer() bool { return strings.Contains(o.Name, ": Committer") }
 
 // Latest returns the latest sample, which is empty if there is none.
 func (o *Operator) Latest() Sample {

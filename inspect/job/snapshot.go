@@ -3,6 +3,7 @@
 package job
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -116,4 +117,25 @@ func (q Query) Choose(all []*Job) ([]*Job, error) {
 		return nil, &inspect.UnknownNameError{Kind: "job", Name: q.Job, Known: slices.Compact(known)}
 	}
 	return asked[:min(1, len(asked))], nil
+}
+
+// ChooseOne is [Query.Choose] where the answer must be one job.
+func (q Query) ChooseOne(all []*Job) (*Job, error) {
+	chosen, err := q.Choose(all)
+	if live := slices.DeleteFunc(slices.Clone(chosen), func(j *Job) bool { return j.State.Ended() }); len(live) > 0 {
+		chosen = live
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case len(chosen) == 0:
+		return nil, errors.New("there is no job on that Flink cluster")
+	case len(chosen) == 1:
+		return chosen[0], nil
+	}
+	names := make([]string, len(chosen))
+	for i, j := range chosen {
+		names[i] = j.ID + " (" + j.Name + ")"
+	}
+	return nil, errors.New("choose one of Flink's jobs with --job: " + inspect.Some(names, 8))
 }

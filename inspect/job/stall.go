@@ -2,10 +2,7 @@ package job
 
 import (
 	"slices"
-	"strings"
 	"time"
-
-	"example.com/fkinspect/inspect"
 )
 
 // A watermark this close to the clock has moved lately, and needs no second sample.
@@ -141,7 +138,3 @@ func (s *Stall) examine(before, after Sample) {
 		s.Spare += max(0, len(after.Subtasks)-len(after.Splits))
 	}
 }
-
-// MetricName spells a partition as the name of a [Split]. Flink replaces the
-// dots of a topic, so "a.b" and "a_b" cannot be told apart.
-func MetricName(p inspect.Partition) string { return strings.ReplaceAll(p.String(), ".", "_") }

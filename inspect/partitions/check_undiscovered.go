@@ -28,17 +28,23 @@ var undiscoveredCheck = inspect.Check[*Assessment]{
 			f.Names, f.Problem = map[string]string{"whole_topic": "yes"}, "whole topic"
 		}
 
-		switch {
+		switch reading := p.reader.snapshot.Reading; {
 		case p.reader.HasMembers && !p.missingFromCheckpoint():
 			f.Severity = inspect.Info
 			f.Settle = "The group has members, so it is not a Flink source's. Some clients commit nothing until a new record comes."
+		case p.missingFromCheckpoint() && reading != nil && reading.Whole:
+			f.Confidence = inspect.Confirmed
+			f.Subject.JobID, f.Subject.Job = reading.Job.ID, reading.Job.Name
+			f.Note(reading.Job.Label(), "has no split for it")
 		case p.missingFromCheckpoint():
 			f.Confidence = inspect.Confirmed
 			f.Note("checkpoint", "has no split for it")
 		case p.reader.snapshot.Splits != nil:
 			f.Settle = "The checkpoint lacks it, but is partly unreadable, not the latest, or lacks partitions that the group does read."
+		case reading != nil:
+			f.Settle = "The job has no split for it, but does not run in full, or lacks partitions that the group does read."
 		default:
-			f.Settle = "A job that is still working through a backlog looks the same. Give its latest checkpoint with --checkpoint."
+			f.Settle = "A job that is still working through a backlog looks the same. Ask it with --flink, or give its latest checkpoint with --checkpoint."
 		}
 	}),
 }
@@ -49,7 +55,7 @@ func (p *place) undiscovered() bool {
 
 // unassigned reports whether nothing shows that the group knows the partition.
 func (p *place) unassigned() bool {
-	return p.Committed == NoCommit && len(p.Later) == 0 && !p.reader.snapshot.Splits[p.Partition]
+	return p.Committed == NoCommit && len(p.Later) == 0 && !p.reader.snapshot.knows(p.Partition)
 }
 
 // missingFromCheckpoint reports whether the job's own state lacks the partition.

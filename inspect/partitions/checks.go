@@ -50,6 +50,13 @@ func (p *place) finding() inspect.Finding {
 		f.Note("committed", itoa(p.Committed))
 	}
 	f.Note("log", itoa(p.Bounds.Start)+" to "+itoa(p.Bounds.End))
+	reading := p.reader.snapshot.Reading
+	if split, reads := reading.Split(p.Partition); reads {
+		f.Subject.JobID, f.Subject.Job = reading.Job.ID, reading.Job.Name
+		if split.Next > 0 {
+			f.Note(reading.Job.Label(), "has read up to "+itoa(split.Next))
+		}
+	}
 	return f
 }
 

@@ -23,7 +23,7 @@ type reader struct {
 	snapshot *Snapshot
 	cadence  cadence
 	places   []*place
-	// inCheckpoint says that the checkpoint knows every partition that the group has committed.
+	// inCheckpoint says that the checkpoint, or the job itself, knows every partition that the group has committed.
 	inCheckpoint bool
 	abandoned    bool
 
@@ -55,14 +55,14 @@ func Assess(s *Snapshot) *Assessment {
 
 func (s *Snapshot) reader(g *Group) *reader {
 	r := &reader{
-		Group: g, snapshot: s, cadence: cadenceOf(g, s.Now), inCheckpoint: s.AllSplits,
+		Group: g, snapshot: s, cadence: cadenceOf(g, s.Now), inCheckpoint: s.AllSplits || s.Reading != nil && s.Reading.Whole,
 		committedTopics: map[string]bool{}, movers: map[string]movers{}, skews: map[string]skew{},
 	}
 	byTopic := map[string][]*place{}
 	for _, position := range g.Positions {
 		if position.Committed != NoCommit {
 			r.committedTopics[position.Topic] = true
-			r.inCheckpoint = r.inCheckpoint && s.Splits[position.Partition]
+			r.inCheckpoint = r.inCheckpoint && s.knows(position.Partition)
 		}
 		if position.Bounds != nil {
 			p := r.place(position)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/inspect/job"
 )
 
 // A Query says which groups to judge, and how patiently.
@@ -28,6 +29,14 @@ type Query struct {
 	// AllSplits says that it was read whole and that no later one is known.
 	Splits    map[inspect.Partition]bool
 	AllSplits bool
+	// Reading is what the group's job says that it reads. It may be nil.
+	Reading *job.Reading
+}
+
+// knows reports whether the job's checkpoint or the job itself has a split for the partition.
+func (q Query) knows(p inspect.Partition) bool {
+	_, reads := q.Reading.Split(p)
+	return reads || q.Splits[p]
 }
 
 // A Snapshot is where groups stand in their partitions.

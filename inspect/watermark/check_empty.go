@@ -29,7 +29,7 @@ var emptyCheck = inspect.Check[*Assessment]{
 			default:
 				f.Summary = fmt.Sprintf("%s holds only markers and aborted records, so it has no event time.", v.Partition)
 			}
-			a.stallUnlessIdle(f)
+			a.settle(v, f)
 		})(a)
 	},
 }

@@ -21,6 +21,6 @@ var idleCheck = inspect.Check[*Assessment]{
 		if a.Watched > 0 {
 			f.Note("unchanged for", inspect.Span(a.Watched))
 		}
-		a.stallUnlessIdle(f)
+		a.settle(v, f)
 	}),
 }

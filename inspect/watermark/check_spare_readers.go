@@ -31,7 +31,7 @@ var spareReadersCheck = inspect.Check[*Assessment]{
 		f.Summary = fmt.Sprintf("At parallelism %d, a source of %s leaves %s with nothing to read.",
 			a.Parallelism, inspect.Count(len(a.Splits), "partition"), inspect.Count(len(spare), "subtask"))
 		f.Note("spare subtasks", inspect.Some(names, 32))
-		a.stallUnlessIdle(&f)
+		a.settleSpare(&f)
 		return []inspect.Finding{f}
 	},
 }

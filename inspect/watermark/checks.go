@@ -20,7 +20,7 @@ var Checks = inspect.Checks[*Assessment]{
 }
 
 // unlessIdleness settles what only the job's settings can.
-const unlessIdleness = "Kafka cannot show whether the job sets idleness. If it does, say so with --idleness."
+const unlessIdleness = "Kafka cannot show whether the job sets idleness. If it does, say so with --idleness, or ask it with --flink."
 
 // eachIn returns a judge that words a finding for each partition in a state.
 // They share one problem, and the one that trails furthest comes first.

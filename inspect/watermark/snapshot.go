@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/inspect/job"
 	"example.com/fkinspect/inspect/partitions"
 )
 
@@ -29,6 +30,8 @@ type Query struct {
 	Idleness       time.Duration
 	OutOfOrderness *time.Duration
 	Parallelism    int
+	// Reading is what the running job says of its watermarks. It may be nil.
+	Reading *job.Reading
 }
 
 // DefaultSample is the number of records that are read from each partition by default.

@@ -110,18 +110,20 @@ func readToken(file string) (string, error) {
 func (t *flinkTarget) collect(ctx context.Context, query job.Query, progress func(string)) (*job.Snapshot, []inspect.Gap, error) {
 	query.Job = t.job
 	progress("Reading Flink's metrics...")
-	snapshot, gaps, err := t.Collect(ctx, query, func() {
-		progress("Waiting for Flink to refresh its metrics, for up to " + inspect.Span(query.Observe) + "...")
-	})
+	snapshot, gaps, err := t.Collect(ctx, query, func() { progress(awaitingMetrics(query)) })
 	if err == nil && len(snapshot.Jobs) == 0 {
 		err = fmt.Errorf("there is no job on Flink at %s", t.URL())
 	}
 	return snapshot, gaps, withFlinkHint(err)
 }
 
+func awaitingMetrics(query job.Query) string {
+	return "Waiting for Flink to refresh its metrics, for up to " + inspect.Span(query.Observe) + "..."
+}
+
 // withFlinkHint names the flag that would cure an error.
 func withFlinkHint(err error) error {
-	if rest.Denied(err) {
+	if rest.Reason(err) == inspect.Denied {
 		return fmt.Errorf("%w; set FKINSPECT_FLINK_AUTH to user:password, or give a token with --flink-token-file", err)
 	}
 	if _, untrusted := errors.AsType[x509.UnknownAuthorityError](err); untrusted {

@@ -11,6 +11,7 @@ import (
 	"example.com/fkinspect/cmd/internal/render"
 	"example.com/fkinspect/inspect"
 	"example.com/fkinspect/inspect/checkpoint"
+	"example.com/fkinspect/inspect/job"
 	"example.com/fkinspect/inspect/partitions"
 	"example.com/fkinspect/kafkax"
 )
@@ -19,6 +20,7 @@ func newPartitionsCommand() *cobra.Command {
 	var flags clusterFlags
 	var query partitions.Query
 	var checkpointPath string
+	var flink flinkFlags
 	cmd := &cobra.Command{
 		Use:   "partitions",
 		Short: "Check that groups read every partition, and keep up",
@@ -34,12 +36,19 @@ can still read: transaction markers and aborted records do not count.`,
 			if withCheckpoint && len(query.Groups) != 1 {
 				return errors.New("a checkpoint is one job's, so name that job's group with one --group")
 			}
-			return flags.run(cmd, func(ctx context.Context, cluster *kafkax.Cluster) (*render.Document, error) {
+			if cmd.Flags().Changed("flink") && len(query.Groups) != 1 {
+				return errors.New("--flink asks one job, so name that job's group with one --group")
+			}
+			examine := func(ctx context.Context, cluster *kafkax.Cluster) (*render.Document, error) {
 				if withCheckpoint {
 					return examineWithCheckpoint(ctx, cmd, cluster, query, checkpointPath)
 				}
 				return examinePartitions(ctx, cmd, cluster, query)
-			})
+			}
+			return flags.run(cmd, flink.before(examine, func(ctx context.Context, target *flinkTarget) (gaps []inspect.Gap, err error) {
+				query.Reading, gaps, err = target.reading(ctx, cmd, job.Query{})
+				return gaps, err
+			}))
 		},
 	}
 	namesVar(cmd.Flags(), &query.Groups, "group", "look only at this `GROUP`")
@@ -48,6 +57,7 @@ can still read: transaction markers and aborted records do not count.`,
 	durationVar(cmd.Flags(), &query.DiscoveryInterval, "discovery-interval", 5*time.Minute, "how long a new partition may wait for its reader")
 	durationVar(cmd.Flags(), &query.MaxAge, "max-age", 0, "age at which an open transaction counts as blocking (default: as in txn)")
 	cmd.Flags().StringVar(&checkpointPath, "checkpoint", "", "`PATH` of the job's latest checkpoint, which proves whether it knows a partition")
+	flink.register(cmd.Flags(), "to ask the group's job which partitions it reads")
 	flags.register(cmd)
 	return cmd
 }

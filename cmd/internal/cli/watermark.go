@@ -12,6 +12,7 @@ import (
 
 	"example.com/fkinspect/cmd/internal/render"
 	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/inspect/job"
 	"example.com/fkinspect/inspect/watermark"
 	"example.com/fkinspect/kafkax"
 )
@@ -27,6 +28,7 @@ func newWatermarkCommand() *cobra.Command {
 	var flags clusterFlags
 	var query watermark.Query
 	var bound time.Duration
+	var flink flinkFlags
 	cmd := &cobra.Command{
 		Use:   "watermark",
 		Short: "Find the partition that holds event time back",
@@ -48,9 +50,20 @@ source. Kafka cannot show the job's settings, so give those that you know.`,
 				flags.timeout = wholeLogTimeout
 			}
 			query.Observe = flags.observe
-			return flags.run(cmd, func(ctx context.Context, cluster *kafkax.Cluster) (*render.Document, error) {
+			asked := job.Query{Observe: flags.observe}
+			if cmd.Flags().Changed("flink") && !cmd.Flags().Changed("observe") {
+				asked.Observe = flinkObserve
+			}
+			if cmd.Flags().Changed("flink") && !cmd.Flags().Changed("timeout") {
+				flags.timeout += 2 * asked.Observe
+			}
+			examine := func(ctx context.Context, cluster *kafkax.Cluster) (*render.Document, error) {
 				return examineWatermark(ctx, cmd, cluster, query)
-			})
+			}
+			return flags.run(cmd, flink.before(examine, func(ctx context.Context, target *flinkTarget) (gaps []inspect.Gap, err error) {
+				query.Reading, gaps, err = target.reading(ctx, cmd, asked)
+				return gaps, err
+			}))
 		},
 	}
 	namesVar(cmd.Flags(), &query.Topics, "topic", "a `TOPIC` of the source")
@@ -74,6 +87,7 @@ source. Kafka cannot show the job's settings, so give those that you know.`,
 		func(text string) (err error) { query.Clock, err = watermark.ParseClock(text); return err })
 	cmd.Flags().Func("sample", "`NUMBER` of records to read from each partition, or all (default 1000, or fewer if they are large)",
 		func(text string) (err error) { query.Sample, err = parseSample(text); return err })
+	flink.register(cmd.Flags(), "to see whether the job's watermark does stall")
 	flags.register(cmd)
 	return cmd
 }
@@ -97,8 +111,9 @@ func examineWatermark(ctx context.Context, cmd *cobra.Command, cluster *kafkax.C
 		return nil, err
 	}
 	assessment := watermark.Assess(snapshot)
+	findings, unrelated := assessment.WithJob(watermark.Checks.Run(assessment))
 	return &render.Document{
-		Report:      inspect.Report{Findings: watermark.Checks.Run(assessment), Gaps: gaps},
+		Report:      inspect.Report{Findings: findings, Gaps: append(gaps, unrelated...)},
 		Watermark:   assessment.Predict(),
 		EventTime:   assessment.Rows(),
 		Sample:      assessment.Summary(),
