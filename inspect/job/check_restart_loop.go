@@ -51,7 +51,7 @@ func (j *Job) loop() (loop []Failure, progress bool) {
 	var barren, recent int
 	for _, f := range outages {
 		// Without checkpoints to show progress, only closeness in time ties failures together.
-		if !j.completedSince(f.At) && (j.checkpointing() || outages[0].At.Sub(f.At) <= flapWindow) {
+		if !j.CompletedSince(f.At) && (j.checkpointing() || outages[0].At.Sub(f.At) <= flapWindow) {
 			barren++
 		}
 		if j.Now.Sub(f.At) <= flapWindow {

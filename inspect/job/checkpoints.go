@@ -100,7 +100,7 @@ func (c *Checkpoints) Restorable() *Checkpoint {
 	return newest
 }
 
-// completedSince reports whether a checkpoint that began after t has completed.
-func (j *Job) completedSince(t time.Time) bool {
+// CompletedSince reports whether a checkpoint that began after t has completed.
+func (j *Job) CompletedSince(t time.Time) bool {
 	return j.Checkpoints != nil && j.Checkpoints.Last != nil && j.Checkpoints.Last.Began.After(t)
 }

@@ -109,5 +109,5 @@ func (j *Job) recovered() bool {
 	for i := 1; i < min(len(outages), loopLength); i++ {
 		patience = max(patience, 2*outages[i-1].At.Sub(outages[i].At))
 	}
-	return j.up() && (j.completedSince(outages[0].At) || j.Now.Sub(outages[0].At) > min(patience, time.Hour))
+	return j.up() && (j.CompletedSince(outages[0].At) || j.Now.Sub(outages[0].At) > min(patience, time.Hour))
 }

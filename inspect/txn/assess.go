@@ -68,6 +68,7 @@ func Assess(s *Snapshot) *Assessment {
 	ids := histories(s.Samples, grown)
 	a := &Assessment{Snapshot: s, Now: s.Samples[len(s.Samples)-1].At, Sinks: sinks(ids), readers: newReaders(s.Commits), grown: grown}
 	for _, sink := range a.Sinks {
+		sink.Job = a.jobOf(sink)
 		a.judgeCollision(sink)
 	}
 	for id, entry := range s.Samples[0].IDs {
@@ -153,8 +154,10 @@ func (t *Transaction) judgeOngoing() {
 	t.unsettled = t.leftBehind != "" || old && !t.seenAlive()
 
 	switch {
-	case t.leftBehind != "" && t.watched >= minWatch:
+	case t.Sink.JobEnded(), t.leftBehind != "" && t.watched >= minWatch:
 		t.Verdict, t.Confidence = Zombie, inspect.Confirmed
+	case old && t.awaitsCheckpoint():
+		t.Verdict, t.Confidence, t.unsettled = Overdue, inspect.Confirmed, false
 	case old && (t.leftBehind != "" || t.Silence >= t.QuietAfter):
 		t.Verdict = Zombie
 	case t.Sink != nil && t.Sink.Pooling && t.Age < t.FailAfter:

@@ -19,16 +19,20 @@ var overdueCheck = inspect.Check[*Assessment]{
 		f.Severity = t.ageSeverity(inspect.Warning)
 		f.Summary = fmt.Sprintf("%s has been open for %s, and ", t.ID, inspect.Span(t.Age))
 		switch {
+		case t.awaitsCheckpoint():
+			f.Summary += t.Sink.Job.Standing() + "."
 		case t.written:
 			f.Summary += "is still being written."
 		case t.seenAlive():
 			f.Summary += fmt.Sprintf("the job under prefix %s is still running.", t.Name.Prefix)
 		default:
 			f.Summary += fmt.Sprintf("prefix %s began another only %s ago.", t.Name.Prefix, inspect.Span(t.Silence))
-			f.Settle = "The job may have died since. Check whether it is running, or watch for longer with --observe."
+			f.Settle = "The job may have died since. Ask Flink with --flink, or watch for longer with --observe."
 		}
 		t.Sink.noteInterval(f)
-		f.Next = lookAgain(f)
+		if f.Next = lookAgain(f); t.awaitsCheckpoint() {
+			f.Next = []string{"job", "--job", t.Sink.Job.ID}
+		}
 		if a.upgrades(t.Name.Prefix) {
 			f.Severity = inspect.Info // the deploy may be the repair
 		}

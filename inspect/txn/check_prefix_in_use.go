@@ -21,6 +21,9 @@ var inUseCheck = inspect.Check[*Assessment]{
 			f.Note("last transaction began", inspect.Span(a.since(s.LastStart))+" ago")
 		}
 		s.noteInterval(f)
+		if s.nameJob(f); s.Job != nil {
+			f.Note("Flink", s.Job.Standing())
+		}
 
 		switch {
 		case a.Deploy.Upgrade:

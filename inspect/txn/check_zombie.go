@@ -27,6 +27,9 @@ var zombieCheck = inspect.Check[*Assessment]{
 			f.Summary += fmt.Sprintf("the job under prefix %s has moved on without it.", t.Name.Prefix)
 			f.Names = map[string]string{"left_behind": "yes"}
 			f.Note("abandoned", t.leftBehind)
+		case t.Sink.JobEnded():
+			f.Summary += t.Sink.Job.Standing() + "."
+			f.Next = []string{"abort", "--prefix", t.Name.Prefix, "--dry-run"}
 		case t.Sink != nil:
 			f.Summary += fmt.Sprintf("prefix %s has begun nothing new for %s.", t.Name.Prefix, inspect.Span(t.Silence))
 			f.Next = []string{"abort", "--prefix", t.Name.Prefix, "--dry-run"}
@@ -46,7 +49,7 @@ var zombieCheck = inspect.Check[*Assessment]{
 		if t.Confidence == inspect.Confirmed {
 			f.Severity = inspect.Critical
 		} else {
-			f.Settle = "A live writer with nothing to write looks the same. Check whether it is running, or watch for longer with --observe."
+			f.Settle = "A live writer with nothing to write looks the same. Ask Flink with --flink, or watch for longer with --observe."
 		}
 		if t.Sink != nil && t.leftBehind == "" { // no restore ends one that the job has passed
 			a.adviseDeploy(t.Sink, f)

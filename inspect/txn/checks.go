@@ -42,7 +42,7 @@ func eachTransaction(matches func(*Transaction) bool, word func(*Assessment, *Tr
 			f.Note("state", string(t.State))
 			f.Note("began", inspect.Moment(t.Start))
 			word(a, t, &f)
-			if a.MaxAge > 0 && f.Next != nil {
+			if a.MaxAge > 0 && f.Next != nil && f.Next[0] != "job" {
 				f.Next = append(f.Next, "--max-age", a.MaxAge.String())
 			}
 			findings = append(findings, f)
@@ -60,6 +60,7 @@ func (a *Assessment) findingOn(id string, producerID int64, writers []Writer) in
 	f := inspect.Finding{Subject: inspect.Subject{TransactionalID: id, ProducerID: &producerID}}
 	if name, ok := ParseName(id); ok {
 		f.Subject.Prefix, f.Subject.Subtask = name.Prefix, &name.Subtask
+		a.Sinks[name.Prefix].nameJob(&f)
 	}
 	for _, w := range writers {
 		blocked := inspect.BlockedPartition{Partition: w.Partition}

@@ -25,13 +25,13 @@ func (a *Assessment) judgeLife(s *Sink) {
 	switch {
 	case s.looping(a.Now):
 		s.Life = Looping
-	case s.Moved:
+	case s.Moved, s.jobLives():
 		s.Life = Running
 	case len(s.Open) > 0:
 		if !slices.ContainsFunc(s.Open, func(t *Transaction) bool { return t.Verdict != Zombie }) {
 			s.Life = Dead
 		}
-	case interval > 0 && s.watched >= max(quiet, minWatch):
+	case s.JobEnded(), interval > 0 && s.watched >= max(quiet, minWatch):
 		s.Life = Stopped
 	case s.endedCleanly(silence, interval):
 		s.Life = Stopped
@@ -42,14 +42,17 @@ func (a *Assessment) judgeLife(s *Sink) {
 	}
 	// Whoever replaces the job need not know whether it runs, unless it writes other topics.
 	needed := !a.upgrades(s.Prefix) || a.writesElsewhere(s)
-	s.unsettled = s.unsettled || needed && !s.Moved || s.restarting() && (s.Life != Looping || s.restartsSeen() == 0)
+	s.unsettled = s.unsettled || needed && !s.Moved && !s.jobLives() || s.restarting() && (s.Life != Looping || s.restartsSeen() == 0)
 	if a.Strict && s.Moved {
 		s.unsettled = false // before a write, one sign of life settles it
 	}
 }
 
-// intervalOf returns the sink's checkpoint interval as its ids show it, else as the user gave it.
+// intervalOf returns the sink's checkpoint interval as its job and its ids show it, else as the user gave it.
 func (a *Assessment) intervalOf(s *Sink) time.Duration {
+	if s.Job != nil && s.Job.Pace() > 0 {
+		return max(s.Job.Pace(), s.Interval)
+	}
 	if s.Interval == 0 && a.gates(s.Prefix) {
 		return a.Deploy.Interval
 	}

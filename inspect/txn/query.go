@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/inspect/job"
 )
 
 // A Query says which transactions to judge, and how patiently. With no
@@ -30,6 +31,8 @@ type Query struct {
 	Strict bool
 	// NoReaders leaves consumer groups unread, which on a large cluster takes a while.
 	NoReaders bool
+	// Flink says which job is behind a prefix. It is nil if Flink was not asked.
+	Flink *job.Owners
 }
 
 // Deploy describes a job that is about to be deployed. Zero values are unknown.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"example.com/fkinspect/inspect/job"
+
 	"example.com/fkinspect/inspect"
 )
 
@@ -20,6 +22,8 @@ type Sink struct {
 	LastStart time.Time
 	// Moved reports a new id, epoch or record between samples.
 	Moved bool
+	// Job is what Flink says of the job behind it, or nil.
+	Job *job.Job
 
 	// Open holds its open transactions that the query covers, oldest first.
 	Open []*Transaction

@@ -25,6 +25,7 @@ var errNoFlink = errors.New("name the Flink cluster with --flink, such as --flin
 type flinkFlags struct {
 	config         rest.Config
 	tokenFile, job string
+	prefixes       []string
 }
 
 func (f *flinkFlags) register(flags *pflag.FlagSet, usage string) {
@@ -36,6 +37,11 @@ func (f *flinkFlags) register(flags *pflag.FlagSet, usage string) {
 	flags.StringVar(&f.config.CAFile, "flink-ca", "", "PEM `FILE` of the authorities to trust for Flink (default: the system's)")
 	flags.StringVar(&f.config.CertFile, "flink-cert", "", "PEM `FILE` of a client certificate for Flink")
 	flags.StringVar(&f.config.KeyFile, "flink-key", "", "PEM `FILE` of that certificate's key, unless it is in the same file")
+}
+
+// registerPrefixes adds the flag for commands that must know a job's prefixes.
+func (f *flinkFlags) registerPrefixes(flags *pflag.FlagSet) {
+	namesVar(flags, &f.prefixes, "job-prefix", "the Flink job's transactional id `PREFIX`, if its checkpoint cannot be read from here")
 }
 
 // nonBlank refuses an empty value, which is usually a variable that a pipeline forgot to set.
@@ -51,14 +57,15 @@ func nonBlank(target *string) func(string) error {
 // A flinkTarget is a Flink cluster, and the job on it that is meant, if one is.
 type flinkTarget struct {
 	*rest.Client
-	job string
-	// args holds the flags that make a printed command reach it. They never hold a secret.
+	job      string
+	prefixes []string
+	// args holds the flags that make a printed command reach the cluster. They never hold a secret.
 	args []string
 }
 
 // open returns nil if no cluster was named.
 func (f *flinkFlags) open() (*flinkTarget, error) {
-	if *f == (flinkFlags{}) {
+	if f.config == (rest.Config{}) && f.tokenFile == "" && f.job == "" && f.prefixes == nil {
 		return nil, nil
 	}
 	config := f.config
@@ -77,10 +84,9 @@ func (f *flinkFlags) open() (*flinkTarget, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &flinkTarget{Client: client, job: cmp.Or(f.job, client.Page())}
+	t := &flinkTarget{Client: client, job: cmp.Or(f.job, client.Page()), prefixes: f.prefixes}
 	for _, flag := range [][]string{
 		{"--flink", client.URL()},
-		{"--job", t.job},
 		{"--flink-token-file", f.tokenFile},
 		{"--flink-ca", config.CAFile},
 		{"--flink-cert", config.CertFile},

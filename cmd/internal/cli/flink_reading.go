@@ -15,15 +15,27 @@ import (
 	"example.com/fkinspect/kafkax"
 )
 
-// takeFlink lists the commands that take --flink beside a cluster.
-var takeFlink = []string{"txn", "partitions", "watermark", "abort", "commit"}
-
-// nextArgs adds the target's flags to a command that takes them. The target may be nil.
+// nextArgs adds to a command those of the target's flags that it takes. The target may be nil.
 func (t *flinkTarget) nextArgs(next []string) []string {
-	if t == nil || len(next) == 0 || !slices.Contains(takeFlink, next[0]) {
+	if t == nil || len(next) == 0 {
 		return next
 	}
-	return slices.Concat(next, t.args)
+	var chosen, prefixes []string
+	if t.job != "" {
+		chosen = []string{"--job", t.job}
+	}
+	for _, prefix := range t.prefixes {
+		prefixes = append(prefixes, "--job-prefix", prefix)
+	}
+	switch next[0] {
+	case "job":
+		return slices.Concat(next, t.args)
+	case "partitions", "watermark":
+		return slices.Concat(next, t.args, chosen)
+	case "txn", "abort", "commit":
+		return slices.Concat(next, t.args, chosen, prefixes)
+	}
+	return next
 }
 
 // before returns an examination that first lets ask consult Flink, if --flink

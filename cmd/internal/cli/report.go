@@ -113,7 +113,9 @@ func advise(findings []inspect.Finding, connection []string) error {
 			return err
 		}
 		f.Cause, f.Remedy = advice.Cause, advice.Remedy
-		if len(f.Next) > 0 {
+		if len(f.Next) > 0 && f.Next[0] == "job" { // it reads no Kafka
+			f.NextCommand = render.CommandLine(slices.Concat([]string{"fkinspect"}, f.Next))
+		} else if len(f.Next) > 0 {
 			f.NextCommand = render.CommandLine(slices.Concat([]string{"fkinspect"}, f.Next, connection))
 		}
 	}

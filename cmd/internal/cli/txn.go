@@ -18,6 +18,7 @@ func newTxnCommand() *cobra.Command {
 	var query txn.Query
 	var deploy deployFlags
 	var checkpointPath string
+	var flink flinkFlags
 	cmd := &cobra.Command{
 		Use:   "txn",
 		Short: "Find the transactions that block consumers, or check a prefix before a deploy",
@@ -44,7 +45,7 @@ Nothing is written.`,
 					return err
 				}
 			}
-			return flags.run(cmd, func(ctx context.Context, cluster *kafkax.Cluster) (*render.Document, error) {
+			examine := func(ctx context.Context, cluster *kafkax.Cluster) (*render.Document, error) {
 				assessment, gaps, err := assessTransactions(ctx, cmd, cluster, query)
 				if err != nil {
 					return nil, err
@@ -58,7 +59,11 @@ Nothing is written.`,
 					doc.Conclusion = assessment.Conclusion(flags.policy().Report(doc.Findings, doc.Gaps))
 				}
 				return doc, nil
-			})
+			}
+			return flags.run(cmd, flink.before(examine, func(ctx context.Context, target *flinkTarget) (gaps []inspect.Gap, err error) {
+				query.Flink, gaps, err = target.askOwners(ctx, claim{held: held})
+				return gaps, err
+			}))
 		},
 	}
 	namesVar(cmd.Flags(), &query.Topics, "topic", "look at the transactions on this `TOPIC`")
@@ -68,6 +73,8 @@ Nothing is written.`,
 		"age at which an open transaction fails the run (default: three checkpoint intervals, and at least 5m)")
 	nameVar(cmd.Flags(), &checkpointPath, "checkpoint", "mark each transaction as owed or not by the checkpoint at this `PATH`")
 	deploy.register(cmd)
+	flink.register(cmd.Flags(), "to ask whether the jobs behind the transactions are running")
+	flink.registerPrefixes(cmd.Flags())
 	flags.register(cmd)
 	return cmd
 }
@@ -117,8 +124,9 @@ func assessTransactions(ctx context.Context, cmd *cobra.Command, cluster *kafkax
 }
 
 func transactionsDocument(assessment *txn.Assessment, gaps []inspect.Gap) *render.Document {
+	findings := txn.Checks.Run(assessment)
 	return &render.Document{
-		Report:       inspect.Report{Findings: txn.Checks.Run(assessment), Gaps: gaps},
+		Report:       inspect.Report{Findings: findings, Gaps: append(gaps, assessment.UnplacedGaps(findings)...)},
 		Transactions: assessment.Rows(),
 		Prefixes:     assessment.PrefixRows(),
 	}

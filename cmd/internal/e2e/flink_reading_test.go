@@ -69,7 +69,14 @@ func TestFlinkSettlesAnUndiscoveredPartition(t *testing.T) {
 		topic, group := s.kafka.Topic(t, 1), kafkatest.Name("group")
 		s.feed(topic, 1, evenly(1))
 		source := kafkatest.Source{Topics: []string{topic}, Group: group, Discovery: time.Hour}
-		blind := s.start(source.Job()).AwaitCheckpoints(3)
+		blind := s.start(source.Job())
+		kafkatest.Await(t, "the group's first commit", func() error {
+			offsets, err := s.kafka.Admin.FetchOffsets(t.Context(), group)
+			if _, committed := offsets.Lookup(topic, 0); err == nil && !committed {
+				return fmt.Errorf("%s has none", group)
+			}
+			return err
+		})
 
 		_, err := s.kafka.Admin.CreatePartitions(t.Context(), 1, topic)
 		require.NoError(t, err)
