@@ -81,11 +81,18 @@ func (p *planner) abort(t *txn.Transaction, accepted bool) Action {
 		a.Refuse(blind)
 		return a
 	}
+	if job := p.mayCommit(t.Name.Prefix); job != "" && (t.Sink != nil || mayBeFlinks(t.Entry)) {
+		a.Refuse(job)
+		return a
+	}
 
 	risks := slices.DeleteFunc([]string{p.life(t), p.promise(t)}, func(risk string) bool { return risk == "" })
 	because := fmt.Sprintf("It is not Flink's, and has been silent for at least %s.", inspect.Span(t.FailAfter))
 	if t.Sink != nil && p.checkpoint != nil {
 		because = fmt.Sprintf("The job has been silent for at least %s, and %s does not hold it.", inspect.Span(t.FailAfter), p.checkpoint)
+	}
+	if t.Sink.JobEnded() && p.checkpoint != nil {
+		because = fmt.Sprintf("Flink says that %s, and %s does not hold it.", t.Sink.Job.Standing(), p.checkpoint)
 	}
 	a.allow(because, risks, accepted)
 	if a.Outcome == Refused && p.checkpoint != nil && p.checkpoint.Holds(t.ProducerID, t.Epoch) {
@@ -103,7 +110,7 @@ func (p *planner) life(t *txn.Transaction) string {
 	switch {
 	case t.Alive():
 		return who + " is running. Stop it first."
-	case !p.Silent(t):
+	case !p.Silent(t) && !t.Sink.JobEnded():
 		return fmt.Sprintf("%s may be running: it has not been silent for %s yet (--max-age).", who, inspect.Span(t.FailAfter))
 	}
 	return ""

@@ -68,6 +68,9 @@ func (CommitRequest) Plan(s *txn.Snapshot, c *checkpoint.Checkpoint) *Plan {
 func (p *planner) againstCommit(t *txn.Transaction) string {
 	// One job may have several sinks.
 	for _, prefix := range p.checkpoint.Prefixes {
+		if job := p.mayCommit(prefix); job != "" {
+			return job
+		}
 		if sink := p.Sinks[prefix]; t.Alive() || sink != nil && sink.Moved {
 			return "The job under prefix " + prefix + " is running, and commits at its next completed checkpoint."
 		}

@@ -54,6 +54,9 @@ func (p *planner) unfit(prefix string) string {
 	if c.Newer != "" {
 		return fmt.Sprintf("There is a newer checkpoint than %s: %s.", c, c.Newer)
 	}
+	if later := p.superseded(prefix); later != "" {
+		return later
+	}
 	if _, known := p.staleness[prefix]; !known {
 		p.staleness[prefix] = ""
 		if id := p.laterCommit(prefix); id != "" {

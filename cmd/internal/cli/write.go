@@ -20,6 +20,7 @@ import (
 // writeFlags are the flags of the commands that change a cluster.
 type writeFlags struct {
 	clusterFlags
+	flink                           flinkFlags
 	checkpoint, auditLog, clusterID string
 	dryRun, yes                     bool
 }
@@ -31,6 +32,8 @@ func (f *writeFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.yes, "yes", false, "do not ask for confirmation; it lifts no refusal")
 	nameVar(flags, &f.clusterID, "expect-cluster-id", "refuse unless the cluster has this `ID`")
 	nameVar(flags, &f.auditLog, "audit-log", "append each write to this `FILE` (default $XDG_STATE_HOME/fkinspect/audit.jsonl)")
+	f.flink.register(flags, "to refuse while the job may still commit")
+	f.flink.registerPrefixes(flags)
 	f.clusterFlags.register(cmd)
 }
 
@@ -50,14 +53,21 @@ type write struct {
 	// prepare runs before the cluster is scanned.
 	prepare func(context.Context, *kafkax.Cluster) error
 
-	held *checkpoint.Checkpoint
-	seen *txn.Snapshot
-	doc  render.Document
+	target *flinkTarget // nil without --flink
+	held   *checkpoint.Checkpoint
+	seen   *txn.Snapshot
+	doc    render.Document
 	// erasures are the outcomes that Kafka no longer has, which leave "nothing to commit" in doubt.
 	erasures []inspect.Gap
 }
 
 func (w *write) run() (err error) {
+	if w.target, err = w.flink.open(); err != nil {
+		return err
+	}
+	if w.target != nil {
+		defer w.target.Close()
+	}
 	if w.checkpoint != "" {
 		if w.held, err = w.readCheckpoint(w.cmd, w.checkpoint); err != nil {
 			return err
@@ -99,6 +109,16 @@ func (w *write) plan(ctx context.Context, cluster *kafkax.Cluster) (*render.Docu
 func (w *write) scan(ctx context.Context, cluster *kafkax.Cluster, manner txn.Query) (*txn.Snapshot, error) {
 	query := w.request.Query(w.held)
 	query.MaxAge, query.Observe, query.NoReaders = w.maxAge, manner.Observe, manner.NoReaders
+	if w.target != nil {
+		// Whoever asks for Flink's word must not get a write without it.
+		all, err := w.target.Jobs(ctx)
+		if err != nil {
+			return nil, withFlinkHint(err)
+		}
+		if query.Flink, err = w.target.owners(ctx, all, claim{implied: query.Prefixes, held: w.held}); err != nil {
+			return nil, err
+		}
+	}
 	assessment, gaps, err := assessTransactions(ctx, w.cmd, cluster, query)
 	if err != nil {
 		return nil, err
@@ -177,5 +197,5 @@ func (w *write) commandLine(args []string) string {
 	case args[0] == "abort" && w.maxAge > 0:
 		args = append(slices.Clone(args), "--max-age", w.maxAge.String())
 	}
-	return render.CommandLine(slices.Concat([]string{"fkinspect"}, args, w.args()))
+	return render.CommandLine(slices.Concat([]string{"fkinspect"}, w.target.nextArgs(args), w.args()))
 }

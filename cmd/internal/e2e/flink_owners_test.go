@@ -5,6 +5,7 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/inspect/plan"
 	"example.com/fkinspect/kafkax/kafkatest"
 )
 
@@ -73,9 +75,46 @@ func TestFlinkTellsASilentJobFromADeadOne(t *testing.T) {
 		assert.Equal(t, overdue, verdicts(report(t, s.kafka, asking(job, append(ask, "--job-prefix", job.Prefix)...)...)))
 		require.NoError(t, os.Rename(job.Dir+".away", job.Dir))
 
+		commit := []string{"--checkpoint", job.Dir, "--yes"}
+		write(t, s.kafka.Addr, "commit", asking(job, commit...)...).requireRefused(t, "may still commit")
+
 		young := []string{"txn", "--topic", job.Topic, "--max-age", "1h"}
 		job.Cancel()
 		assert.Empty(t, verdicts(report(t, s.kafka, young...)))
 		assert.Equal(t, []string{"confirmed txn-zombie"}, verdicts(report(t, s.kafka, asking(job, young...)...)))
+		write(t, s.kafka.Addr, "commit", asking(job, commit...)...).requireAll(t, 1, plan.Done)
+	})
+}
+
+func TestAbortWaitsForTheJobsEndAndNoLonger(t *testing.T) {
+	kafkatest.EachFlink(t, func(t *testing.T, version kafkatest.FlinkVersion) {
+		s := newStage(t, version, nil)
+		job := s.start(kafkatest.Job{Rate: 20, Interval: 500 * time.Millisecond})
+		savepoint := job.AwaitCheckpoints(1).Stop()
+		running := s.start(kafkatest.Job{
+			Topic: job.Topic, Prefix: job.Prefix, Rate: 20, Interval: 300 * time.Millisecond, Restore: savepoint,
+			FailCheckpoints: [2]int64{job.Status().CheckpointID + 6, kafkatest.Forever},
+		})
+		running.Await("checkpoints to fail", func(s kafkatest.JobStatus) bool { return s.Failed >= 2 })
+		abort := []string{"--prefix", job.Prefix, "--checkpoint", running.Dir, "--max-age", "1h", "--yes"}
+
+		// Naming the job that has ended does not hide its successor.
+		for _, named := range []*kafkatest.RunningJob{running, job} {
+			write(t, s.kafka.Addr, "abort", asking(named, append(abort, "--accept-data-loss")...)...).requireRefused(t, "may still commit")
+		}
+		flags, _ := writeFlags(t, "abort")
+		r := run(t, slices.Concat(flags, abort, []string{"-b", s.kafka.Addr, "--accept-data-loss", "--flink", guarded(t, s.flink.URL, "hunter3")})...)
+		assert.Equal(t, 2, r.exit, r)
+		assert.Contains(t, r.stderr, "401")
+
+		running.Cancel()
+		write(t, s.kafka.Addr, "abort", abort...).requireRefused(t, "has not been silent")
+		done := write(t, s.kafka.Addr, "abort", asking(running, abort...)...)
+		done.requireAll(t, max(1, len(done.Actions)), plan.Done)
+		assert.Zero(t, withheld(t, s.kafka, job.Topic))
+
+		s.start(kafkatest.Job{Topic: job.Topic, Prefix: job.Prefix, Rate: 20, Restore: running.Status().Checkpoint}).AwaitCheckpoints(1).Stop()
+		delivered := s.kafka.Delivered(t, job.Topic)
+		assert.Equal(t, kafkatest.Delivery{Records: delivered.Records}, delivered)
 	})
 }
