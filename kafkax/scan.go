@@ -30,8 +30,9 @@ type scan struct {
 	// optional logs the reads that add evidence, and that ACLs may deny without a gap.
 	optional gapLog
 
-	snapshot txn.Snapshot
-	first    txn.Sample
+	snapshot   txn.Snapshot
+	first      txn.Sample
+	clockError time.Duration
 }
 
 // Transactions finds the open transactions that the query covers, and gathers
@@ -80,7 +81,9 @@ func (s *scan) run(ctx context.Context) error {
 	s.snapshot.Bounds = map[inspect.Partition]inspect.Bounds{}
 	wg.Go(func() {
 		s.readIDs(ctx)
-		s.first.At = time.Now()
+		read := time.Now()
+		s.clockError = s.layout.clockError(ctx, s.first.IDs, time.Now)
+		s.first.At = read.Add(s.clockError)
 	})
 	if len(s.snapshot.Prefixes) > 0 || s.snapshot.AllPrefixes {
 		wg.Go(func() { s.readBrokerLimits(ctx) })

@@ -60,7 +60,7 @@ func (s *scan) sample(ctx context.Context, watch txn.Watch, gaps *gapLog) txn.Sa
 	}
 	slices.Sort(ids)
 
-	sample := txn.Sample{At: time.Now(), IDs: make(map[string]txn.Entry, len(ids))}
+	sample := txn.Sample{At: time.Now().Add(s.clockError), IDs: make(map[string]txn.Entry, len(ids))}
 	s.layout.describe(ctx, slices.Compact(ids), sample.IDs, gaps)
 	scanned := slices.DeleteFunc(watch.Partitions, func(p inspect.Partition) bool { return s.layout.Leader(p).Broker == nil })
 	sample.Writes, _ = s.layout.openWrites(ctx, scanned, gaps)

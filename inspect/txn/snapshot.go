@@ -50,6 +50,7 @@ type BrokerLimits struct {
 
 // A Sample is one look at the coordinators and the partitions.
 type Sample struct {
+	// At is by the brokers' clock, where they can tell it.
 	At time.Time
 	// IDs holds each id that was read, even if its state is [Absent].
 	IDs map[string]Entry

@@ -17,35 +17,19 @@ type Watch struct {
 
 // Unsettled returns what is worth another look, and false if that is nothing.
 func (a *Assessment) Unsettled() (Watch, bool) {
-	ids := map[string]bool{}
-	prefixes := map[string]bool{}
-	for _, t := range a.Transactions {
-		if t.unsettled {
-			ids[t.ID] = true
-			if t.Sink != nil && t.State == Ongoing {
-				prefixes[t.Name.Prefix] = true
-			}
-		}
-	}
-
-	for prefix, s := range a.Sinks {
-		if s.unsettled {
-			prefixes[prefix] = true
-		}
-	}
-
+	ids, prefixes := a.unsettled()
 	partitions := map[inspect.Partition]bool{}
 	for _, sample := range a.Samples {
 		for id, entry := range sample.IDs {
-			if name, ok := ParseName(id); !ids[id] && (!ok || !prefixes[name.Prefix]) {
-				continue
+			name, _ := ParseName(id)
+			if prefixes[name.Prefix] {
+				ids[id] = true
+				if entry.State != Absent {
+					name.N++ // keeps ahead of a writer that moves
+					ids[name.String()] = true
+				}
 			}
-			ids[id] = true
-			if name, ok := ParseName(id); ok && entry.State != Absent && prefixes[name.Prefix] {
-				name.N++ // keeps ahead of a writer that moves
-				ids[name.String()] = true
-			}
-			if entry.State == Ongoing {
+			if ids[id] && entry.State == Ongoing {
 				for _, p := range entry.Partitions {
 					partitions[p] = true
 				}
@@ -57,6 +41,24 @@ func (a *Assessment) Unsettled() (Watch, bool) {
 		Prefixes:   prefixes,
 		Partitions: slices.Collect(maps.Keys(partitions)),
 	}, len(ids) > 0
+}
+
+func (a *Assessment) unsettled() (ids, prefixes map[string]bool) {
+	ids, prefixes = map[string]bool{}, map[string]bool{}
+	for _, t := range a.Transactions {
+		if t.unsettled {
+			ids[t.ID] = true
+			if t.Sink != nil && t.State == Ongoing {
+				prefixes[t.Name.Prefix] = true
+			}
+		}
+	}
+	for prefix, s := range a.Sinks {
+		if s.unsettled {
+			prefixes[prefix] = true
+		}
+	}
+	return ids, prefixes
 }
 
 // MayWorsen reports whether a later sample could show trouble with a transaction that seems healthy.

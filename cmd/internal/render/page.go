@@ -3,6 +3,7 @@ package render
 import (
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
@@ -62,7 +63,7 @@ func (p *page) command(label, line string) {
 			return
 		}
 		s := line[word.Pos().Offset():word.End().Offset()]
-		if last := len(words) - 1; last >= 0 && isBareFlag(words[last]) && s[0] != '-' {
+		if last := len(words) - 1; last >= 0 && isBareFlag(words[last]) && s[0] != '-' && widthOf(words[last]+s) < pageWidth-3 {
 			words[last] += " " + s // a flag stays on one line with its value
 		} else {
 			words = append(words, s)
@@ -80,7 +81,7 @@ func (p *page) hang(lead string, lines []string, continued string) {
 		if i < len(lines)-1 {
 			line += continued
 		}
-		indent := strings.Repeat(" ", max(0, min(len(lead), pageWidth-text.StringWidth(line))))
+		indent := strings.Repeat(" ", max(0, min(len(lead), pageWidth-widthOf(line))))
 		switch {
 		case i > 0 || strings.TrimSpace(lead) == "":
 			p.WriteString(indent)
@@ -99,7 +100,7 @@ func wrap(words []string, width int) []string {
 	var lines []string
 	used := 0
 	for _, word := range words {
-		size := text.StringWidth(word)
+		size := widthOf(word)
 		if last := len(lines) - 1; last >= 0 && used+1+size <= width {
 			lines[last], used = lines[last]+" "+word, used+1+size
 		} else {
@@ -107,6 +108,15 @@ func wrap(words []string, width int) []string {
 		}
 	}
 	return lines
+}
+
+// widthOf returns the columns that printable text takes. Nearly all of it is
+// ASCII, for which measuring graphemes would be most of the time spent rendering.
+func widthOf(s string) int {
+	if utf8.RuneCountInString(s) == len(s) {
+		return len(s)
+	}
+	return text.StringWidth(s)
 }
 
 // grid writes a table whose first column holds names. A name that would push
@@ -123,7 +133,7 @@ func (p *page) grid(header []string, rows [][]string) {
 	for column := 1; column < len(header); column++ {
 		width := 0
 		for _, row := range rows {
-			width = max(width, text.StringWidth(plain(row[column])))
+			width = max(width, widthOf(plain(row[column])))
 		}
 		room -= width + 2
 	}
@@ -133,7 +143,7 @@ func (p *page) grid(header []string, rows [][]string) {
 		for column, cell := range row {
 			cells[column] = plain(cell)
 		}
-		if i > 0 && text.StringWidth(plain(row[0])) > room {
+		if i > 0 && widthOf(plain(row[0])) > room {
 			longNames[i], cells[0] = row[0], ""
 		}
 		writer.AppendRow(cells)
