@@ -8,6 +8,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"example.com/fkinspect/inspect"
@@ -17,14 +18,16 @@ import (
 // A coordinator answers the requests about transactions in kfake's place.
 // kfake keeps the logs, but can hold neither a hang nor a past.
 type coordinator struct {
+	client *kgo.Client
+
 	mu      sync.Mutex
 	entries map[string]txn.Entry
 	writes  []txn.Write
 	running []job
 }
 
-func newCoordinator(fake *kfake.Cluster) *coordinator {
-	c := &coordinator{entries: map[string]txn.Entry{}}
+func newCoordinator(fake *kfake.Cluster, client *kgo.Client) *coordinator {
+	c := &coordinator{client: client, entries: map[string]txn.Entry{}}
 	fake.Control(func(req kmsg.Request) (kmsg.Response, error, bool) {
 		fake.KeepControl()
 		resp := c.answer(req)
@@ -56,6 +59,12 @@ func (c *coordinator) answer(req kmsg.Request) kmsg.Response {
 		return c.describe(req)
 	case *kmsg.DescribeProducersRequest:
 		return c.producers(req)
+	case *kmsg.InitProducerIDRequest:
+		return c.fence(req)
+	case *kmsg.EndTxnRequest:
+		return c.end(req)
+	case *kmsg.WriteTxnMarkersRequest:
+		c.forget(req.Markers...)
 	}
 	return nil
 }

@@ -40,11 +40,12 @@ func Start(ctx context.Context) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Cluster{Addr: strings.Join(fake.ListenAddrs(), ","), fake: fake, coordinator: newCoordinator(fake)}
+	c := &Cluster{Addr: strings.Join(fake.ListenAddrs(), ","), fake: fake}
 	if c.client, err = c.newClient(); err != nil {
 		fake.Close()
 		return nil, err
 	}
+	c.coordinator = newCoordinator(fake, c.client)
 	for _, stage := range scenes {
 		if err := stage(c, ctx); err != nil {
 			c.Close()

@@ -70,7 +70,7 @@ func (c *Cluster) stageDeadJob(ctx context.Context) error {
 			return err
 		}
 	}
-	c.Tries = append(c.Tries, []string{"txn", "--topic", j.topic, "-o", "json"})
+	c.Tries = append(c.Tries, []string{"txn", "--prefix", j.prefix, "--upgrade"}, []string{"abort", "--prefix", j.prefix, "--dry-run"})
 	return c.commit(ctx, "billing", j.topic, 0, 0, 0, 0)
 }
 
@@ -89,6 +89,7 @@ func (c *Cluster) stageHang(ctx context.Context) error {
 	if _, err := produce(ctx, c.client, p.Topic, p.Number, 900); err != nil {
 		return err
 	}
+	c.Tries = append(c.Tries, []string{"abort", "--topic", p.Topic, "--partition", "1"})
 	return c.commit(ctx, "fraud-check", p.Topic, 0, 120)
 }
 
