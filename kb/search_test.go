@@ -1,6 +1,9 @@
 package kb_test
 
 import (
+	"os"
+	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -19,6 +22,14 @@ func all(tb testing.TB) []*kb.Article {
 	return articles
 }
 
+// lines returns the lines of a file in testdata, without its comments.
+func lines(t *testing.T, name string) []string {
+	t.Helper()
+	content, err := os.ReadFile("testdata/" + name)
+	require.NoError(t, err)
+	return slices.DeleteFunc(strings.Split(string(content), "\n"), func(line string) bool { return line == "" || line[0] == '#' })
+}
+
 func search(articles []*kb.Article, query string) []string {
 	var ids []string
 	for _, article := range kb.Search(articles, query) {
@@ -27,12 +38,35 @@ func search(articles []*kb.Article, query string) []string {
 	return ids
 }
 
+func TestSymptomsFindTheirArticleAmongTheFirstThree(t *testing.T) {
+	t.Parallel()
+	articles, queries := all(t), lines(t, "queries.tsv")
+	require.Len(t, queries, 30)
+	var first, hits int
+	for _, line := range queries {
+		query, want, _ := strings.Cut(line, "\t")
+		found := search(articles, query)
+		switch slices.Index(found, want) {
+		case 0:
+			first++
+			hits++
+		case 1, 2:
+			hits++
+		default:
+			t.Logf("%q wants %s, and finds %v", query, want, found)
+		}
+	}
+	t.Logf("%d of %d are among the first three, and %d are first", hits, len(queries), first)
+	assert.GreaterOrEqual(t, hits, 27)
+}
+
 func TestSearchCopesWithWordFormsKeysAndMessages(t *testing.T) {
 	t.Parallel()
 	articles := all(t)
 	for query, want := range map[string]string{
 		"oomkilled":                            "container-oom-killed",
 		"OOM killing":                          "container-oom-killed",
+		"checkpoint timed out":                 "checkpoint-timeout",
 		"leaking timer":                        "timer-leak",
 		"txn-zombie":                           "transaction-stuck",
 		"s3.entropy.key":                       "checkpoint-storage-throttled",
