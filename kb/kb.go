@@ -57,17 +57,25 @@ func Load(id string) (*Article, error) {
 	return article, nil
 }
 
-// All reads every article, in the order of their files' names.
-func All() ([]*Article, error) {
-	entries, err := files.ReadDir("articles")
-	if err != nil {
-		return nil, err
-	}
-	articles := make([]*Article, len(entries))
+// IDs lists the articles without reading them.
+func IDs() []string {
+	entries, _ := files.ReadDir("articles") // it is embedded, so it is there
+	ids := make([]string, len(entries))
 	for i, entry := range entries {
-		if articles[i], err = Load(strings.TrimSuffix(entry.Name(), ".md")); err != nil {
+		ids[i] = strings.TrimSuffix(entry.Name(), ".md")
+	}
+	return ids
+}
+
+// All reads every article.
+func All() ([]*Article, error) {
+	var articles []*Article
+	for _, id := range IDs() {
+		article, err := Load(id)
+		if err != nil {
 			return nil, err
 		}
+		articles = append(articles, article)
 	}
 	return articles, nil
 }

@@ -22,14 +22,9 @@ func newKBCommand() *cobra.Command {
 	}
 	var output outputFlag
 	output.register(cmd.PersistentFlags())
-	// consult makes a subcommand's action out of a question to the articles.
-	consult := func(ask func([]*kb.Article, []string) (*render.Document, error)) func(*cobra.Command, []string) error {
+	printed := func(answer func(args []string) (*render.Document, error)) func(*cobra.Command, []string) error {
 		return func(cmd *cobra.Command, args []string) error {
-			articles, err := kb.All()
-			if err != nil {
-				return err
-			}
-			doc, err := ask(articles, args)
+			doc, err := answer(args)
 			if err != nil {
 				return err
 			}
@@ -41,24 +36,28 @@ func newKBCommand() *cobra.Command {
 		Use:   "list",
 		Short: "List the articles by category",
 		Args:  cobra.NoArgs,
-		RunE:  consult(listArticles),
+		RunE:  printed(listArticles),
 	}, &cobra.Command{
 		Use:     "show ID",
 		Short:   "Show an article, by its id or by the id of a check",
 		Example: "  fkinspect kb show transaction-timeout\n  fkinspect kb show txn-zombie",
 		Args:    cobra.ExactArgs(1),
-		RunE:    consult(showArticle),
+		RunE:    printed(showArticle),
 	}, &cobra.Command{
 		Use:     "search WORDS...",
 		Short:   "Find articles by symptom, message or setting",
 		Example: "  fkinspect kb search windows not firing\n  fkinspect kb search checkpoint.timeout",
 		Args:    cobra.MinimumNArgs(1),
-		RunE:    consult(searchArticles),
+		RunE:    printed(searchArticles),
 	})
 	return cmd
 }
 
-func listArticles(articles []*kb.Article, _ []string) (*render.Document, error) {
+func listArticles([]string) (*render.Document, error) {
+	articles, err := kb.All()
+	if err != nil {
+		return nil, err
+	}
 	slices.SortStableFunc(articles, func(a, b *kb.Article) int { return cmp.Compare(a.Category, b.Category) })
 	doc := &render.Document{Conclusion: inspect.Count(len(articles), "article") + ". Read one with 'fkinspect kb show ID'."}
 	for _, article := range articles {
@@ -67,8 +66,12 @@ func listArticles(articles []*kb.Article, _ []string) (*render.Document, error) 
 	return doc, nil
 }
 
-func searchArticles(articles []*kb.Article, words []string) (*render.Document, error) {
+func searchArticles(words []string) (*render.Document, error) {
 	const mostResults = 8
+	articles, err := kb.All()
+	if err != nil {
+		return nil, err
+	}
 	query := strings.Join(words, " ")
 	doc := &render.Document{
 		Articles:    []render.Article{},
@@ -83,19 +86,21 @@ func searchArticles(articles []*kb.Article, words []string) (*render.Document, e
 	return doc, nil
 }
 
-func showArticle(articles []*kb.Article, args []string) (*render.Document, error) {
-	named := map[string]*kb.Article{}
-	for _, article := range articles {
-		for check := range article.Checks {
-			named[check] = article
-		}
+func showArticle(args []string) (*render.Document, error) {
+	articleOf := map[string]string{}
+	for _, rule := range rules() {
+		articleOf[rule.ID] = rule.Article
 	}
-	for _, article := range articles {
-		named[article.ID] = article
+	for _, id := range kb.IDs() {
+		articleOf[id] = id
 	}
-	article := named[strings.TrimSuffix(strings.ToLower(args[0]), ".md")]
-	if article == nil {
-		return nil, &inspect.UnknownNameError{Kind: "article or check", Name: args[0], Known: slices.Collect(maps.Keys(named))}
+	id, ok := articleOf[strings.TrimSuffix(strings.ToLower(args[0]), ".md")]
+	if !ok {
+		return nil, &inspect.UnknownNameError{Kind: "article or check", Name: args[0], Known: slices.Collect(maps.Keys(articleOf))}
+	}
+	article, err := kb.Load(id)
+	if err != nil {
+		return nil, err
 	}
 	return &render.Document{Articles: []render.Article{{Article: article, Markdown: article.Body}}}, nil
 }

@@ -16,13 +16,15 @@ func parseMarkdown(source []byte) ast.Node {
 	return goldmark.New(goldmark.WithExtensions(extension.Table)).Parser().Parse(mdtext.NewReader(source))
 }
 
-// FirstParagraph returns the first paragraph of some Markdown as prose.
+// FirstParagraph returns the first paragraph of some Markdown as prose that
+// stands alone, without the colon that led to a snippet.
 func FirstParagraph(markdown string) string {
 	source := []byte(markdown)
-	if first := parseMarkdown(source).FirstChild(); first != nil {
-		return strings.ReplaceAll(inline(first, source), "`", "")
+	first := parseMarkdown(source).FirstChild()
+	if first == nil {
+		return ""
 	}
-	return ""
+	return strings.TrimRight(strings.ReplaceAll(inline(first, source), "`", ""), ":.") + "."
 }
 
 // markdown lays out an article.
@@ -64,9 +66,10 @@ func (p *page) block(block ast.Node, source []byte, lead string) {
 		// Cells hold sentences, which columns have no room for: each row becomes a list item.
 		header := block.FirstChild()
 		for row := header.NextSibling(); row != nil; row = row.NextSibling() {
-			p.prose(indent+"- ", inline(row.FirstChild(), source))
-			for name, cell := header.FirstChild().NextSibling(), row.FirstChild().NextSibling(); cell != nil; name, cell = name.NextSibling(), cell.NextSibling() {
-				p.prose(indent+"    ", inline(name, source)+": "+inline(cell, source))
+			marker := "- "
+			for name, cell := header.FirstChild(), row.FirstChild(); cell != nil; name, cell = name.NextSibling(), cell.NextSibling() {
+				p.prose(indent+marker, strings.TrimPrefix(inline(name, source)+": "+inline(cell, source), ": "))
+				marker = "    "
 			}
 		}
 	default:
