@@ -49,7 +49,10 @@ func (s *scan) readAroundPrefixes(ctx context.Context) {
 	}
 	s.readUnnamedTopics(ctx, elsewhere)
 	if deploy := s.snapshot.Deploy; deploy != nil && len(s.snapshot.Topics) > 0 && len(producers) > 0 && (aborted || deploy.Upgrade && !onTopics) {
-		s.readLastWrites(ctx, producers)
+		s.readLastWrites(ctx, s.snapshot.Topics, producers)
+	} else if s.snapshot.AbortTimes && aborted {
+		// A log may name no topic. The sink's open transactions then show where it writes.
+		s.readLastWrites(ctx, slices.AppendSeq(slices.Clone(s.snapshot.Topics), maps.Keys(byTopic(elsewhere))), producers)
 	}
 }
 
@@ -69,8 +72,8 @@ func (s *scan) readUnnamedTopics(ctx context.Context, partitions []inspect.Parti
 	s.readPartitions(ctx, slices.Compact(partitions), &s.optional)
 }
 
-func (s *scan) readLastWrites(ctx context.Context, producers map[int64]bool) {
-	partitions := s.layout.Partitions(s.snapshot.Topics)
+func (s *scan) readLastWrites(ctx context.Context, topics []string, producers map[int64]bool) {
+	partitions := s.layout.Partitions(topics)
 	last := map[int64]time.Time{}
 	read := s.layout.eachProducer(ctx, partitions, &s.gaps, func(_ inspect.Partition, producer producerState) {
 		if at := time.UnixMilli(producer.LastTimestamp); producers[producer.ProducerID] && at.After(last[producer.ProducerID]) {

@@ -77,7 +77,7 @@ func (e *Explainer) Read(name string, log io.Reader) (lines int, err error) {
 	return lines, err
 }
 
-// A sighting is a signature in an entry, and where in it its line starts.
+// A sighting is a signature in an entry, and where in the entry it is.
 type sighting struct {
 	*probe
 	at int

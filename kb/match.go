@@ -32,13 +32,30 @@ type Message struct {
 	// ClientID and Prefix say whose it is where the entries name no transaction.
 	ClientID string `json:"-"`
 	Prefix   string `json:"-"`
+	// Topic is the first that a failed write names.
+	Topic string `json:"-"`
 
 	order int // of its first entry, among those of all the logs
+}
+
+// IDs returns the transactional ids that the entries name.
+func (m *Message) IDs() []string {
+	var ids []string
+	for _, t := range m.Transactions {
+		ids = append(ids, t.ID)
+	}
+	if len(ids) == 0 && m.ClientID != "" {
+		return []string{m.ClientID}
+	}
+	return ids
 }
 
 func (m *Message) note(entry []byte) {
 	if m.Count == 1 {
 		m.RootException, m.ClientID, m.Prefix = rootExceptionIn(entry), clientIDIn(entry), prefixIn(entry)
+	}
+	if m.Topic == "" {
+		m.Topic = topicIn(entry)
 	}
 	if len(m.Transactions) < MostTransactions {
 		if t, ok := transactionIn(entry); ok && !slices.Contains(m.Transactions, t) {

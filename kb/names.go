@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"regexp"
 	"strconv"
+	"strings"
 	"sync"
 )
 
@@ -40,6 +41,12 @@ func idAt(text []byte) string {
 
 // prefixIn finds the prefix in the one message that names no transaction.
 func prefixIn(entry []byte) string { return between(entry, "multiple Kafka sinks: ", ". ") }
+
+// topicIn finds the topic in "Failed to send data to Kafka orders-3@-1".
+func topicIn(entry []byte) string {
+	partition := between(entry, "Failed to send data to Kafka ", "@")
+	return partition[:max(0, strings.LastIndexByte(partition, '-'))]
+}
 
 var causeClass = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`Caused by: (?:[\w.]+\.SerializedThrowable: )?[\w.]+\.([\w$]+)`)

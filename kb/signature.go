@@ -82,18 +82,17 @@ func newPattern(text string) pattern {
 	return p
 }
 
-// index returns the start of the first line that matches, or -1.
+// index returns a position in the first line that matches, or -1.
 func (p pattern) index(text []byte) int {
 	for from := 0; ; {
-		at := bytes.Index(text[from:], p.anchor)
+		at := bytes.Index(text[from:], p.parts[0])
 		if at < 0 {
 			return -1
 		}
-		start, end := lineStart(text, from+at), lineEnd(text, from+at)
-		if p.matches(text[start:end]) {
-			return start
+		at += from
+		if from = lineEnd(text, at); p.matches(text[at:from]) {
+			return at
 		}
-		from = end
 	}
 }
 

@@ -17,6 +17,8 @@ type Query struct {
 	Prefixes []string
 	// IDs covers these ids, and reads them in any state.
 	IDs []string
+	// AbortTimes asks when the aborted transactions ended, which tells a timeout from other aborts.
+	AbortTimes bool
 	// AllPrefixes lists the ids of every prefix.
 	AllPrefixes bool
 	// Deploy, if set, asks whether a job with these prefixes and topics may be deployed.

@@ -14,28 +14,23 @@ func matchRow(match kb.Match) render.Match {
 	first := match.Messages[0]
 	row := render.Match{
 		Article: match.Article.ID, Title: match.Article.Title, Messages: match.Messages,
+		Remedy:   render.FirstParagraph(match.Article.Section("The fix")),
 		Severity: inspect.Severity(first.Severity), Role: first.Role, File: first.File, FirstLine: first.FirstLine,
 	}
 	for _, message := range match.Messages {
 		row.Count += message.Count
-		row.Prefix, row.TransactionalID = cmp.Or(row.Prefix, message.Prefix), cmp.Or(row.TransactionalID, message.ClientID)
+		row.Prefix, row.Topic = cmp.Or(row.Prefix, message.Prefix), cmp.Or(row.Topic, message.Topic)
 		if severity := inspect.Severity(message.Severity); severity.AtLeast(row.Severity) {
 			row.Severity = severity
 		}
-		for _, t := range message.Transactions {
-			if !slices.Contains(row.TransactionalIDs, t.ID) {
-				row.TransactionalIDs = append(row.TransactionalIDs, t.ID)
+		for _, id := range message.IDs() {
+			if !slices.Contains(row.TransactionalIDs, id) {
+				row.TransactionalID, row.TransactionalIDs = cmp.Or(row.TransactionalID, id), append(row.TransactionalIDs, id)
 			}
 		}
 	}
-	if len(row.TransactionalIDs) > 0 {
-		row.TransactionalID = row.TransactionalIDs[0]
-	}
 	if name, ok := txn.ParseName(row.TransactionalID); ok {
 		row.Prefix, row.Subtask = name.Prefix, &name.Subtask
-	}
-	if row.Severity != inspect.Info {
-		row.Remedy = render.FirstParagraph(match.Article.Section("The fix"))
 	}
 	return row
 }
@@ -46,6 +41,8 @@ func explanation(matches []render.Match, lines int) string {
 	switch {
 	case len(matches) == 0:
 		return "No known problem in " + read + ". Try 'fkinspect kb search WORDS'."
+	case matches[0].Messages[0].Restoring:
+		return "A restore dropped a commit, and the log cannot tell whether that lost records."
 	case matches[0].Severity == inspect.Info:
 		return inspect.Count(len(matches), "note") + " in " + read + "."
 	case matches[0].Role == kb.Effect:

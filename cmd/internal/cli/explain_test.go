@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -54,6 +55,7 @@ func TestRealLogsGetTheRightArticleFirst(t *testing.T) {
 		"dropped-commit":            "transaction-timeout",
 		"dropped-commit-on-restore": "transaction-timeout",
 		"duplicate-prefix":          "transactional-id-collision",
+		"expired-id":                "transactional-id-expired",
 		"expired-checkpoint":        "checkpoint-timeout",
 		"changed-uid":               "state-lost-uid-change",
 		"no-slots":                  "not-enough-slots",
@@ -89,7 +91,19 @@ func TestFencingOffersBothCauses(t *testing.T) {
 	}
 	// The client's own lines name the first id of this reused producer, which ends in 2.
 	match := runJSON(t, "explain", "../../../testdata/logs/1.20.3/fenced-by-second-job.log.gz").Matches[0]
-	assert.Equal(t, inspect.Subject{TransactionalID: "fenced-by-second-job-1203-0-4", Prefix: "fenced-by-second-job-1203", Subtask: new(int32)}, match.Subject)
+	assert.Equal(t, inspect.Subject{TransactionalID: "fenced-by-second-job-1203-0-4", Prefix: "fenced-by-second-job-1203", Subtask: new(int32), Topic: match.Topic}, match.Subject)
+	assert.Regexp(t, `^topic\.\w+\.\d+x$`, match.Topic)
+}
+
+func TestASilentClusterIsAGapBesideTheMatches(t *testing.T) {
+	silent, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer silent.Close()
+	r := runJSON(t, "explain", capturedLogs(t, "fenced-by-timeout")[0], "-b", silent.Addr().String(), "--timeout", "200ms")
+	assert.Equal(t, 1, r.exit)
+	assert.Len(t, r.Matches, 2)
+	require.Len(t, r.Gaps, 1)
+	assert.Equal(t, inspect.Unreachable, r.Gaps[0].Reason)
 }
 
 func TestExplainPrintsNoRecordAndNoEscape(t *testing.T) {
@@ -99,6 +113,7 @@ func TestExplainPrintsNoRecordAndNoEscape(t *testing.T) {
 	assert.Contains(t, r.stdout, "ParseException")
 	assert.Contains(t, r.stdout, `a\a\u202e-0-1`)
 	assert.NotContains(t, r.stdout+runCLI(t, log, "explain", "-o", "json").stdout, "s3cret")
+	assert.NotContains(t, runCLI(t, "", "explain", "-X", "ssl.key.password=my", "s3cret").stderr, "s3cret")
 }
 
 func TestExplainExitCodes(t *testing.T) {

@@ -70,7 +70,7 @@ var logScenarios = map[string]func(s *logStage){
 		// One record, and then nothing until its transaction has timed out.
 		s.job.Rate, s.job.TransactionTimeout, s.job.Interval = 0.001, 2*time.Second, time.Hour
 		job := s.start()
-		s.awaitState(s.job.Prefix+"-0-1", "CompleteAbort")
+		awaitState(s.T, s.kafka, s.job.Prefix+"-0-1", "CompleteAbort")
 		job.Stop()
 		require.Empty(s, s.kafka.ReadCommitted(s, s.job.Topic))
 	},
@@ -79,7 +79,7 @@ var logScenarios = map[string]func(s *logStage){
 		dead := s.elsewhere()
 		s.job.Restore, s.job.HaltAt = dead.AwaitHalt(), 0
 		dead.Flink.Kill()
-		s.awaitState(s.job.Prefix+"-0-1", "CompleteAbort")
+		awaitState(s.T, s.kafka, s.job.Prefix+"-0-1", "CompleteAbort")
 		s.start().AwaitCheckpoints(2).Stop()
 		require.Positive(s, s.kafka.Delivered(s, s.job.Topic).Lost)
 	},
@@ -97,7 +97,7 @@ var logScenarios = map[string]func(s *logStage){
 		dead := s.elsewhere()
 		s.job.Restore, s.job.HaltAt = dead.AwaitHalt(), 0
 		dead.Flink.Kill()
-		s.awaitState(s.job.Prefix+"-0-1", "")
+		awaitState(s.T, s.kafka, s.job.Prefix+"-0-1", "")
 		awaitRestart(s.start())
 	},
 	"expired-checkpoint": func(s *logStage) {
@@ -156,15 +156,6 @@ func (s *logStage) onlyFlink2() {
 	if s.flink.Version != kafkatest.Flink2 {
 		s.Skip("needs connector 5.0")
 	}
-}
-
-func (s *logStage) awaitState(id, state string) {
-	kafkatest.Await(s, id+" to be "+state, func() error {
-		if now := s.kafka.Describe(s, id).State; now != state {
-			return errors.New("it is " + now)
-		}
-		return nil
-	})
 }
 
 func awaitRestart(job *kafkatest.RunningJob) {

@@ -24,9 +24,8 @@ type Match struct {
 	TransactionalIDs []string     `json:"transactional_ids,omitempty"`
 	Messages         []kb.Message `json:"messages"`
 	// Cluster says what the cluster had to add.
-	Cluster     string `json:"cluster,omitempty"`
-	Remedy      string `json:"remedy,omitempty"`
-	NextCommand string `json:"next_command,omitempty"`
+	Cluster string `json:"cluster,omitempty"`
+	Remedy  string `json:"remedy"`
 }
 
 var roleNote = map[kb.Role]string{kb.Alternative: "  (also possible)", kb.Effect: "  (consequence)", kb.Routine: "  (routine)"}
@@ -44,8 +43,9 @@ func (p *page) matches(matches []Match) {
 		}
 		p.field("Whose", m.whose())
 		p.field("Cluster", m.Cluster)
-		p.field("Remedy", m.Remedy)
-		p.command("Next", m.NextCommand)
+		if m.Severity != inspect.Info { // a note may need none
+			p.field("Remedy", m.Remedy)
+		}
 		p.command("Read", CommandLine([]string{"fkinspect", "kb", "show", m.Article}))
 	}
 }
@@ -71,6 +71,9 @@ func (m Match) whose() string {
 	}
 	if m.Subtask != nil {
 		parts = append(parts, fmt.Sprint("subtask ", *m.Subtask))
+	}
+	if m.Topic != "" {
+		parts = append(parts, "topic "+m.Topic)
 	}
 	whose := strings.Join(parts, ", ")
 	others := slices.DeleteFunc(slices.Clone(m.TransactionalIDs), func(id string) bool { return id == m.TransactionalID })
