@@ -38,6 +38,9 @@ func (c *checkpointReply) checkpoint() *job.Checkpoint {
 }
 
 func (r *reader) readCheckpoints(ctx context.Context) {
+	if r.job.State == job.Initializing {
+		return // it has none yet, and Flink answers 500
+	}
 	var config struct {
 		Interval millis `json:"interval"`
 		MinPause millis `json:"min_pause"`

@@ -49,11 +49,12 @@ type State string
 
 // The states that checks tell apart. Flink has more.
 const (
-	Created  State = "CREATED"
-	Running  State = "RUNNING"
-	Failed   State = "FAILED"
-	Canceled State = "CANCELED"
-	Finished State = "FINISHED"
+	Initializing State = "INITIALIZING"
+	Created      State = "CREATED"
+	Running      State = "RUNNING"
+	Failed       State = "FAILED"
+	Canceled     State = "CANCELED"
+	Finished     State = "FINISHED"
 )
 
 // Ended reports whether the state is final. A job in any other may still

@@ -2,13 +2,11 @@ package cli
 
 import (
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"example.com/fkinspect/cmd/internal/demo"
-	"example.com/fkinspect/cmd/internal/render"
 	"example.com/fkinspect/inspect/txn"
 	"example.com/fkinspect/kafkax"
 )
@@ -52,7 +50,7 @@ over a loopback port, and print the report. It needs no Kafka, and exits 0.`,
 			}
 			cmd.PrintErrf("\nThe cluster listens on %s until you press Ctrl-C. Try:\n\n", staged.Addr)
 			for _, args := range staged.Tries {
-				cmd.PrintErrln("  " + render.CommandLine(slices.Concat([]string{"fkinspect"}, args, address)))
+				cmd.PrintErrln("  " + commandOn(address, args))
 			}
 			<-cmd.Context().Done()
 			return nil

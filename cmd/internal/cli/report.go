@@ -113,13 +113,19 @@ func advise(findings []inspect.Finding, connection []string) error {
 			return err
 		}
 		f.Cause, f.Remedy = advice.Cause, advice.Remedy
-		if len(f.Next) > 0 && f.Next[0] == "job" { // it reads no Kafka
-			f.NextCommand = render.CommandLine(slices.Concat([]string{"fkinspect"}, f.Next))
-		} else if len(f.Next) > 0 {
-			f.NextCommand = render.CommandLine(slices.Concat([]string{"fkinspect"}, f.Next, connection))
+		if len(f.Next) > 0 {
+			f.NextCommand = commandOn(connection, f.Next)
 		}
 	}
 	return nil
+}
+
+// commandOn words a command to paste, with the flags that reach Kafka if it reads Kafka.
+func commandOn(connection, args []string) string {
+	if args[0] == "job" || args[0] == "kb" {
+		connection = nil
+	}
+	return render.CommandLine(slices.Concat([]string{"fkinspect"}, args, connection))
 }
 
 // namesOf returns what an article may quote: the subject's fields, under their

@@ -192,10 +192,8 @@ func (w *write) commandLine(args []string) string {
 	switch {
 	case len(args) == 0:
 		return ""
-	case args[0] == "kb":
-		return render.CommandLine(slices.Concat([]string{"fkinspect"}, args))
 	case args[0] == "abort" && w.maxAge > 0:
 		args = append(slices.Clone(args), "--max-age", w.maxAge.String())
 	}
-	return render.CommandLine(slices.Concat([]string{"fkinspect"}, w.target.nextArgs(args), w.args()))
+	return commandOn(w.args(), w.target.nextArgs(args))
 }

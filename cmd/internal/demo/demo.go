@@ -6,6 +6,7 @@ package demo
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"strings"
 
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -20,17 +21,21 @@ var scenes = []func(*Cluster, context.Context) error{
 	(*Cluster).stageHang,
 	(*Cluster).stageNewPartition,
 	(*Cluster).stageIdlePartition,
+	(*Cluster).stageOverloadedJob,
 }
 
 // A Cluster is the running demo.
 type Cluster struct {
 	Addr string
+	// Flink is the URL of a JobManager.
+	Flink string
 	// Tries holds command lines, without the address, that show what was staged.
 	Tries [][]string
 
 	fake        *kfake.Cluster
 	client      *kgo.Client
 	coordinator *coordinator
+	jobManager  *http.Server
 }
 
 // Start starts the cluster on a free loopback port, and stages the faults.
@@ -57,6 +62,9 @@ func Start(ctx context.Context) (*Cluster, error) {
 
 // Close stops the cluster.
 func (c *Cluster) Close() {
+	if c.jobManager != nil {
+		_ = c.jobManager.Close() // it holds nothing
+	}
 	c.client.Close()
 	c.fake.Close()
 }
