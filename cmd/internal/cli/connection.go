@@ -24,15 +24,26 @@ var errNoCluster = errors.New("name the cluster with --bootstrap-server, FKINSPE
 type endpoint struct {
 	bootstrap, file string
 	overrides       []string
+
+	// loaded serves every connection of a run. The file may be a pipe, which a
+	// second read would find empty, and so without its security settings.
+	loaded *clientconfig.Config
+}
+
+func (e *endpoint) load() (_ *clientconfig.Config, err error) {
+	if e.loaded == nil {
+		overrides := e.overrides
+		if e.bootstrap != "" {
+			overrides = append(slices.Clip(overrides), "bootstrap.servers="+e.bootstrap)
+		}
+		e.loaded, err = clientconfig.Load(e.file, overrides)
+	}
+	return e.loaded, err
 }
 
 // connect opens the cluster for a run that may take as long as timeout.
-func (e endpoint) connect(ctx context.Context, timeout time.Duration, log *slog.Logger) (*kafkax.Cluster, error) {
-	overrides := e.overrides
-	if e.bootstrap != "" {
-		overrides = append(slices.Clip(overrides), "bootstrap.servers="+e.bootstrap)
-	}
-	client, err := clientconfig.Load(e.file, overrides)
+func (e *endpoint) connect(ctx context.Context, timeout time.Duration, log *slog.Logger) (*kafkax.Cluster, error) {
+	client, err := e.load()
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +63,7 @@ func (e endpoint) connect(ctx context.Context, timeout time.Duration, log *slog.
 
 // args returns the flags, under these names, that make a printed command reach
 // the same cluster. They never hold a secret.
-func (e endpoint) args(bootstrapFlag, fileFlag, overrideFlag string) []string {
+func (e *endpoint) args(bootstrapFlag, fileFlag, overrideFlag string) []string {
 	var args []string
 	if e.bootstrap != "" {
 		args = append(args, bootstrapFlag, e.bootstrap)
@@ -69,6 +80,7 @@ func (e endpoint) args(bootstrapFlag, fileFlag, overrideFlag string) []string {
 // connectionFlags say how to reach a command's main cluster.
 type connectionFlags struct {
 	typed   endpoint
+	used    *endpoint // with the environment's defaults
 	verbose bool
 }
 
@@ -76,7 +88,7 @@ func (f *connectionFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVarP(&f.typed.bootstrap, "bootstrap-server", "b", "",
 		"brokers as `HOST:PORT`, comma-separated (default $FKINSPECT_BOOTSTRAP_SERVER, else bootstrap.servers)")
-	flags.StringVar(&f.typed.file, "command-config", "", "Java client properties `FILE` (default $FKINSPECT_COMMAND_CONFIG)")
+	nameVar(flags, &f.typed.file, "command-config", "Java client properties `FILE` (default $FKINSPECT_COMMAND_CONFIG)")
 	// These are checked later, because pflag would quote a bad one, secret and all.
 	flags.StringArrayVarP(&f.typed.overrides, "command-property", "X", nil, "client property as `KEY=VALUE`, which overrides the file (repeatable)")
 	flags.BoolVar(&f.verbose, "verbose", false, "log each step of connecting, and each request, to stderr")
@@ -94,10 +106,14 @@ func (f *connectionFlags) register(cmd *cobra.Command) {
 }
 
 func (f *connectionFlags) connect(ctx context.Context, timeout time.Duration, stderr io.Writer) (*kafkax.Cluster, error) {
-	e := f.typed
-	e.bootstrap = cmp.Or(e.bootstrap, os.Getenv("FKINSPECT_BOOTSTRAP_SERVER"))
-	e.file = cmp.Or(e.file, os.Getenv("FKINSPECT_COMMAND_CONFIG"))
-	return e.connect(ctx, timeout, f.logger(stderr))
+	if f.used == nil {
+		f.used = &endpoint{
+			bootstrap: cmp.Or(f.typed.bootstrap, os.Getenv("FKINSPECT_BOOTSTRAP_SERVER")),
+			file:      cmp.Or(f.typed.file, os.Getenv("FKINSPECT_COMMAND_CONFIG")),
+			overrides: f.typed.overrides,
+		}
+	}
+	return f.used.connect(ctx, timeout, f.logger(stderr))
 }
 
 func (f *connectionFlags) logger(stderr io.Writer) *slog.Logger {

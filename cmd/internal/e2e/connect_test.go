@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kadm"
 
+	"example.com/fkinspect/inspect/plan"
 	"example.com/fkinspect/inspect/txn"
 	"example.com/fkinspect/kafkax/kafkatest"
 )
@@ -171,6 +173,24 @@ func TestPropertiesCannotMakeUsWrite(t *testing.T) {
 		groups, err := c.Admin.ListGroups(t.Context())
 		require.NoError(t, err)
 		assert.NotContains(t, groups, group)
+	})
+}
+
+// abort connects to plan, and again to write.
+func TestPropertiesFromAPipeServeTheWholeRun(t *testing.T) {
+	kafkatest.EachSecured(t, func(t *testing.T, c *kafkatest.SecuredCluster) {
+		topic := c.Topic(t, 1)
+		c.Writer(t, kafkatest.Name("hung")).Hang(topic, 0, 1)
+		content, err := os.ReadFile(clientFile(t, c, saslTLS+plainLogin))
+		require.NoError(t, err)
+		pipe, source, err := os.Pipe()
+		require.NoError(t, err)
+		defer pipe.Close()
+		_, err = source.Write(content)
+		require.NoError(t, errors.Join(err, source.Close()))
+
+		write(t, c.SASLOverTLS, "abort", "--topic", topic, "--partition", "0", "--yes", "--command-config", fmt.Sprint("/dev/fd/", pipe.Fd())).
+			requireAll(t, 1, plan.Done)
 	})
 }
 
