@@ -23,6 +23,10 @@ type access struct {
 	denyRulesUnknown bool
 }
 
+func (a access) hidesAll() bool {
+	return slices.Contains(a.hiddenIDs, "*") && slices.Contains(a.hiddenTopics, "*")
+}
+
 // patterns maps a name to ask for to the pattern that it stands for.
 type patterns map[string]string
 

@@ -91,6 +91,12 @@ func (g *gapLog) list() []inspect.Gap {
 	return gaps
 }
 
+// allDenied reports whether there are gaps, and ACLs cause every one.
+func (g *gapLog) allDenied() bool {
+	gaps := g.list()
+	return len(gaps) > 0 && !slices.ContainsFunc(gaps, func(gap inspect.Gap) bool { return gap.Reason != inspect.Denied })
+}
+
 func reasonFor(err error) inspect.GapReason {
 	switch {
 	case isAny(err, kerr.TopicAuthorizationFailed, kerr.GroupAuthorizationFailed,

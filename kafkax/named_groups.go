@@ -63,7 +63,7 @@ func (l *Layout) noCommits(ctx context.Context, group string) error {
 		known = slices.AppendSeq(known, maps.Keys(groups))
 	}
 	if slices.Contains(known, group) {
-		return fmt.Errorf("group %q has committed no offsets, or only on topics that ACLs hide", group)
+		return fmt.Errorf("group %q has committed no offsets, or only on topics that ACLs hide; seeing one needs Describe on the topic", group)
 	}
 	return fmt.Errorf("%w\nFlink's group appears with its first checkpoint, if the source has a group.id and commits offsets",
 		&inspect.UnknownNameError{Kind: "group", Name: group, Known: known})

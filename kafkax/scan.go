@@ -91,6 +91,9 @@ func (s *scan) run(ctx context.Context) error {
 	s.readPartitions(ctx, partitions, &s.gaps)
 	wg.Wait()
 
+	if s.snapshot.WholeCluster() && len(partitions)+len(s.first.IDs) == 0 && s.access.hidesAll() {
+		return lockedOut("Read on topic * and Describe on transactional id *")
+	}
 	s.noteHidden()
 	s.snapshot.Orphans = s.prove(ctx, s.unclaimed())
 	s.readAroundPrefixes(ctx)

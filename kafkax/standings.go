@@ -54,6 +54,8 @@ func (s *standings) read(ctx context.Context, c *Cluster, groups []string, every
 		s.noteHiddenGroups(ctx)
 	} else if s.commits, err = s.layout.requireGroups(ctx, groups, keep, &s.gaps); err != nil {
 		return err
+	} else if len(named)+len(s.commits) == 0 && s.gaps.allDenied() {
+		return lockedOut("Describe on group " + inspect.Some(groups, 5))
 	}
 
 	if len(named) == 0 {

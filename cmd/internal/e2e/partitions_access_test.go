@@ -45,7 +45,7 @@ func TestDeniedReadsAreGapsAndNeverZeroLag(t *testing.T) {
 		assert.Equal(t, watermark.Unknown, r.EventTime[0].State)
 
 		stranger := c.User(t, readTopic)
-		assert.Equal(t, []string{"group " + group}, reportAs(t, stranger, "partitions", "--group", group).gapScopes(inspect.Denied))
+		assert.Equal(t, []string{"group " + group}, reportAs(t, stranger, "partitions", "--group", group, "--topic", topic).gapScopes(inspect.Denied))
 		assert.Equal(t, []string{"group *"}, reportAs(t, stranger, "partitions").gapScopes(inspect.Denied))
 		r = reportAs(t, stranger, "watermark", "--group", group, "--topic", topic)
 		assert.Equal(t, 3, r.exit, r)
