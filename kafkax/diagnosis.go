@@ -38,8 +38,8 @@ func (e *ConnectError) Error() string { return string(e.Step) + ": " + e.Problem
 // lockedOut ends a run in which ACLs deny everything that was asked about. If
 // they deny only a part, that part is a gap.
 func lockedOut(needed string) error {
-	return fmt.Errorf("nothing can be inspected: ACL: this principal needs %s\n"+
-		"Grant that with kafka-acls, or connect as another principal.", needed)
+	return fmt.Errorf("nothing can be inspected: ACL: this principal needs %s\n%s", needed,
+		"Grant that with kafka-acls, or connect as another principal.")
 }
 
 // failures holds the addresses that failed in each way.

@@ -90,5 +90,5 @@ func TestABrokenPropertyOnTheCommandLineIsNotQuoted(t *testing.T) {
 		assert.Contains(t, r.stderr, "key=value")
 		assertNoSecret(t, r, "hunter2")
 	}
-	assert.Equal(t, "fkinspect: unknown flag: -X; see 'fkinspect explain --help'\n", run(t, "explain", "-Xssl.key.password=hunter2").stderr)
+	assert.Equal(t, "fkinspect: unknown flag: -X; see 'fkinspect kb list --help'\n", run(t, "kb", "list", "-Xssl.key.password=hunter2").stderr)
 }

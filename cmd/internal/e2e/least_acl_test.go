@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -55,6 +56,13 @@ var aclCases = map[string]func(*testing.T, *kafkatest.Cluster) staged{
 		topic := c.Topic(t, 1)
 		c.UnknownWriter(t, kafkatest.Name("nobody"), 876_543_210).Hang(topic, 0, 1)
 		return stagedWrite(t, "abort", map[string]string{"T": topic, "N": "0"})
+	},
+	"explain LOG": func(t *testing.T, c *kafkatest.Cluster) staged {
+		prefix, log := kafkatest.Name("job"), filepath.Join(t.TempDir(), "job.log")
+		w := c.Writer(t, prefix+"-0-1").Write(c.Topic(t, 1), 0, 1)
+		require.NoError(t, os.WriteFile(log, []byte("ERROR [Producer clientId=sink, transactionalId="+w.ID+"] org.apache.kafka.common.errors.ProducerFencedException: "+
+			"There is a newer producer with the same transactionalId which fences the current one.\n"), 0o600))
+		return stagedRead(map[string]string{"LOG": log, "P": prefix}, func(r result) bool { return len(r.Matches) > 0 && r.Matches[0].Cluster != "" })
 	},
 	"partitions --group G": stageLaggingGroup,
 	"watermark --topic T":  stageLaggingGroup,
