@@ -56,8 +56,10 @@ type Finding struct {
 	Next        []string `json:"-"`
 	NextCommand string   `json:"next_command,omitempty"`
 
-	// Ignored findings are listed, but do not fail the run.
-	Ignored bool `json:"ignored,omitempty"`
+	// Fails says that the finding fails the run. An ignored one is only listed.
+	Fails        bool   `json:"fails,omitempty"`
+	Ignored      bool   `json:"ignored,omitempty"`
+	IgnoreReason string `json:"ignore_reason,omitempty"`
 }
 
 // Subject says whose finding it is. Numbers are pointers because 0 is a value.

@@ -44,18 +44,32 @@ type Report struct {
 type Policy struct {
 	FailOn Severity // the least severity that fails; empty means that none does
 	Ignore []string // ids of checks whose findings never fail
+	// Excuses ignore the findings about some subjects.
+	Excuses []Excuse
 }
 
 // Fails reports whether the finding fails a run.
 func (p Policy) Fails(f Finding) bool {
-	return p.FailOn != "" && f.Severity.AtLeast(p.FailOn) && !slices.Contains(p.Ignore, f.Check)
+	_, ignored := p.ignores(&f)
+	return p.FailOn != "" && f.Severity.AtLeast(p.FailOn) && !ignored
+}
+
+func (p Policy) ignores(f *Finding) (reason string, ignored bool) {
+	for _, excuse := range p.Excuses {
+		if excuse.covers(f) {
+			return excuse.Reason, true
+		}
+	}
+	return "", slices.Contains(p.Ignore, f.Check)
 }
 
 // Report applies the policy, and puts the worst findings first.
 func (p Policy) Report(findings []Finding, gaps []Gap) Report {
 	r := Report{Status: Clean, Findings: append([]Finding{}, findings...), Gaps: append([]Gap{}, gaps...)}
-	for i, f := range r.Findings {
-		r.Findings[i].Ignored = slices.Contains(p.Ignore, f.Check)
+	for i := range r.Findings {
+		f := &r.Findings[i]
+		f.IgnoreReason, f.Ignored = p.ignores(f)
+		f.Fails = p.Fails(*f)
 	}
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return cmp.Compare(urgency(b), urgency(a)) })
 

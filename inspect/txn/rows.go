@@ -1,6 +1,7 @@
 package txn
 
 import (
+	"math"
 	"time"
 
 	"example.com/fkinspect/inspect"
@@ -57,3 +58,12 @@ func (o Orphan) Verdict() Verdict {
 }
 
 func seconds(d time.Duration) *float64 { return new(float64(d.Milliseconds()) / 1000) }
+
+// TimeLeft returns the seconds until the broker aborts the transaction, or nil if it never will.
+func (r Row) TimeLeft() *float64 {
+	timeout := Entry{Timeout: time.Duration(math.Round(r.Timeout*1000)) * time.Millisecond}
+	if r.Age == nil || r.Timeout == 0 || *r.State != Ongoing || timeout.TwoPhase() {
+		return nil
+	}
+	return new(r.Timeout - *r.Age)
+}

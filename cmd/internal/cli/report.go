@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -40,6 +41,7 @@ func (f *outputFlag) register(flags *pflag.FlagSet) {
 }
 
 func (f *outputFlag) write(cmd *cobra.Command, doc *render.Document) error {
+	doc.Command, doc.At = cmd.CommandPath(), time.Now()
 	return render.Write(cmd.OutOrStdout(), f.format, doc)
 }
 

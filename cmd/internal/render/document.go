@@ -3,11 +3,16 @@
 package render
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
+	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/inspect/chain"
 	"example.com/fkinspect/inspect/checkpoint"
 	"example.com/fkinspect/inspect/job"
 	"example.com/fkinspect/inspect/partitions"
@@ -24,6 +29,11 @@ const schemaVersion = 1
 // that the command does not have; an empty list is written as such.
 type Document struct {
 	inspect.Report
+	Chains []chain.Chain `json:"chains,omitzero"`
+
+	// Command and At say what made the report and when, for the formats that have a title.
+	Command string    `json:"-"`
+	At      time.Time `json:"-"`
 
 	Transactions []txn.Row       `json:"transactions,omitzero"`
 	Prefixes     []txn.PrefixRow `json:"prefixes,omitzero"`
@@ -48,7 +58,7 @@ type Document struct {
 }
 
 // Formats lists the output formats. The first is the default.
-func Formats() []string { return []string{"table", "json"} }
+func Formats() []string { return []string{"table", "json", "junit", "html", "prometheus"} }
 
 // Write writes the document in one of the [Formats].
 func Write(w io.Writer, format string, doc *Document) error {
@@ -57,16 +67,38 @@ func Write(w io.Writer, format string, doc *Document) error {
 		return writeTable(w, doc)
 	case "json":
 		return writeJSON(w, doc)
+	case "junit":
+		return writeJUnit(w, doc)
+	case "html":
+		return writeHTML(w, doc)
+	case "prometheus":
+		return writePrometheus(w, doc)
 	default:
 		return fmt.Errorf("unknown output format %q", format)
 	}
 }
 
 func writeJSON(w io.Writer, doc *Document) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(struct {
+	out, err := json.MarshalIndent(struct {
 		Schema int `json:"schema"`
 		*Document
-	}{schemaVersion, doc})
+	}{schemaVersion, doc}, "", "  ")
+	if err == nil {
+		_, err = w.Write(append(escapeInvisible(out), '\n'))
+	}
+	return err
+}
+
+// escapeInvisible escapes the controls that JSON allows in a string and a
+// terminal obeys: DEL, the C1 set, and marks of direction.
+func escapeInvisible(encoded []byte) []byte {
+	var out []byte
+	for {
+		at := bytes.IndexFunc(encoded, func(r rune) bool { return r >= 0x7f && unicode.In(r, unicode.Cc, unicode.Bidi_Control) })
+		if at < 0 {
+			return append(out, encoded...)
+		}
+		r, size := utf8.DecodeRune(encoded[at:])
+		out, encoded = fmt.Appendf(append(out, encoded[:at]...), `\u%04x`, r), encoded[at+size:]
+	}
 }

@@ -27,19 +27,19 @@ var colourOf = map[inspect.Severity]text.Color{
 type problem []inspect.Finding
 
 func fold(findings []inspect.Finding) []problem {
-	type key struct{ check, problem string }
 	var problems []problem
-	index := map[key]int{}
-	for _, f := range findings {
-		k := key{f.Check, f.Problem}
-		if i, seen := index[k]; seen && f.Problem != "" {
-			problems[i] = append(problems[i], f)
-			continue
-		}
-		index[k] = len(problems)
-		problems = append(problems, problem{f})
+	for _, indexes := range inspect.Problems(findings) {
+		problems = append(problems, pick(findings, indexes))
 	}
 	return problems
+}
+
+func pick(findings []inspect.Finding, indexes []int) problem {
+	picked := make(problem, len(indexes))
+	for i, index := range indexes {
+		picked[i] = findings[index]
+	}
+	return picked
 }
 
 func (p *page) problem(findings problem) {
@@ -50,20 +50,30 @@ func (p *page) problem(findings problem) {
 	}
 	p.heading(heading, colourOf[first.Severity])
 	p.paragraph(first.Summary)
-	p.field("Also", findings.others())
-	p.field("Blocks", findings.blocked())
-	p.field("Groups", findings.groups())
+	for _, field := range findings.fields() {
+		p.field(field.Name, field.Value)
+	}
+	p.command("Next", first.NextCommand)
+	p.command("Read", CommandLine([]string{"fkinspect", "kb", "show", first.Article}))
+}
 
+// fields returns the prose that follows a problem's summary. Some may be empty.
+func (findings problem) fields() []inspect.Evidence {
+	first := findings[0]
 	var evidence []string
 	for _, e := range first.Evidence {
 		evidence = append(evidence, e.Name+": "+e.Value)
 	}
-	p.field("Evidence", strings.Join(evidence, "; "))
-	p.field("Settle", first.Settle)
-	p.field("Cause", first.Cause)
-	p.field("Remedy", first.Remedy)
-	p.command("Next", first.NextCommand)
-	p.command("Read", CommandLine([]string{"fkinspect", "kb", "show", first.Article}))
+	return []inspect.Evidence{
+		{Name: "Ignored", Value: first.IgnoreReason},
+		{Name: "Also", Value: findings.others()},
+		{Name: "Blocks", Value: findings.blocked()},
+		{Name: "Groups", Value: findings.groups()},
+		{Name: "Evidence", Value: strings.Join(evidence, "; ")},
+		{Name: "Settle", Value: first.Settle},
+		{Name: "Cause", Value: first.Cause},
+		{Name: "Remedy", Value: first.Remedy},
+	}
 }
 
 // others says whom the folded findings are about.

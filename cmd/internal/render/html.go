@@ -1,0 +1,133 @@
+package render
+
+import (
+	"bytes"
+	_ "embed"
+	"html/template"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+
+	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/kb"
+)
+
+var (
+	//go:embed report.html
+	reportHTML string
+	//go:embed report.css
+	reportCSS string
+)
+
+// openProblems is how many problems the page shows in full before a click.
+const openProblems = 8
+
+var reportTemplate = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("report").Funcs(template.FuncMap{"plain": plain}).Parse(reportHTML))
+})
+
+// An htmlPage is what report.html shows. It has no script, and loads nothing.
+type htmlPage struct {
+	*Document
+	CSS                  template.CSS
+	Made, Answer, AsText string
+	Stories              [][]htmlProblem
+	Charts               []chart
+	Reading              []htmlArticle
+}
+
+type htmlProblem struct {
+	inspect.Finding
+	Number, Depth  int
+	Whose, Because string
+	Fields         []inspect.Evidence
+	Open           bool
+}
+
+type htmlArticle struct {
+	ID, Title string
+	Body      template.HTML
+}
+
+func writeHTML(w io.Writer, doc *Document) (err error) {
+	page := htmlPage{Document: doc, CSS: template.CSS(reportCSS), Made: inspect.Moment(doc.At), Answer: doc.answer(), AsText: doc.text(), Charts: charts(doc)}
+	count := 0
+	for _, steps := range doc.stories() {
+		var problems []htmlProblem
+		for _, s := range steps {
+			count++
+			problems = append(problems, htmlProblem{
+				Finding: s.problem[0], Number: count, Depth: s.depth, Whose: s.whose(), Because: s.because,
+				Fields: s.fields(), Open: count <= openProblems && !s.problem[0].Ignored,
+			})
+		}
+		page.Stories = append(page.Stories, problems)
+	}
+	if page.Reading, err = cited(doc); err != nil {
+		return err
+	}
+	var out bytes.Buffer // the template writes a few bytes at a time
+	if err := reportTemplate().Execute(&out, page); err != nil {
+		return err
+	}
+	_, err = out.WriteTo(w)
+	return err
+}
+
+// cited returns the articles that the document names.
+func cited(doc *Document) ([]htmlArticle, error) {
+	ids := map[string]bool{}
+	for _, f := range doc.Findings {
+		ids[f.Article] = true
+	}
+	for _, m := range doc.Matches {
+		ids[m.Article] = true
+	}
+	for _, a := range doc.Articles {
+		ids[a.ID] = true
+	}
+	var articles []htmlArticle
+	for _, id := range slices.Sorted(maps.Keys(ids)) {
+		article, err := kb.Load(id)
+		if err != nil {
+			return nil, err
+		}
+		body, err := articleHTML([]byte(article.Body), ids)
+		if err != nil {
+			return nil, err
+		}
+		articles = append(articles, htmlArticle{ID: id, Title: article.Title, Body: body})
+	}
+	return articles, nil
+}
+
+// articleHTML leaves out the title. A link to an article that is not on the page becomes its id.
+func articleHTML(source []byte, onPage map[string]bool) (template.HTML, error) {
+	root := parseMarkdown(source)
+	if title, ok := root.FirstChild().(*ast.Heading); ok && title.Level == 1 {
+		root.RemoveChild(root, title)
+	}
+	var links []*ast.Link
+	_ = ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) { // the visitor never fails
+		if link, ok := node.(*ast.Link); ok && entering && bytes.HasSuffix(link.Destination, []byte(".md")) {
+			links = append(links, link)
+		}
+		return ast.WalkContinue, nil
+	})
+	for _, link := range links {
+		if id := strings.TrimSuffix(string(link.Destination), ".md"); onPage[id] {
+			link.Destination = []byte("#kb-" + id)
+		} else {
+			link.Parent().ReplaceChild(link.Parent(), link, ast.NewString([]byte(inline(link, source)+" ["+id+"]")))
+		}
+	}
+	var out strings.Builder
+	err := goldmark.New(goldmark.WithExtensions(extension.Table)).Renderer().Render(&out, source, root)
+	return template.HTML(out.String()), err
+}

@@ -1,0 +1,158 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/dustin/go-humanize"
+
+	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/inspect/txn"
+	"example.com/fkinspect/inspect/watermark"
+)
+
+// A chart shows its worst rows, and folds the others into pages. A browser
+// lays out none of a closed page, and its search still finds what is in one.
+const worstShown, rowsPerPage = 15, 500
+
+// A chart is a table with a bar in each row.
+type chart struct {
+	Title, Axis string
+	Head        []string
+	Rows        []chartRow
+}
+
+type chartRow struct {
+	Cells []string
+	// Tone is a severity, or "" for a healthy row.
+	Tone inspect.Severity
+	// Percent is the length of the bar. Before [chart.scaled], it is in the axis's own unit.
+	Percent float64
+}
+
+func charts(doc *Document) []chart {
+	all := []chart{operatorChart(doc), transactionChart(doc), lagChart(doc), eventTimeChart(doc)}
+	return slices.DeleteFunc(all, func(c chart) bool { return len(c.Rows) == 0 })
+}
+
+// Worst returns the chart with only the rows that are shown at once.
+func (c chart) Worst() chart {
+	c.Rows = c.Rows[:min(len(c.Rows), worstShown)]
+	return c
+}
+
+// Pages returns the other rows.
+func (c chart) Pages() (pages []chart) {
+	from := len(c.Worst().Rows)
+	for rows := range slices.Chunk(c.Rows[from:], rowsPerPage) {
+		title := fmt.Sprintf("Rows %s to %s", humanize.Comma(int64(from+1)), humanize.Comma(int64(from+len(rows))))
+		pages, from = append(pages, chart{Title: title, Axis: c.Axis, Head: c.Head, Rows: rows}), from+len(rows)
+	}
+	return pages
+}
+
+// scaled fits the bars to an axis of at least this length, and puts the worst rows first.
+func (c chart) scaled(axis float64) chart {
+	for _, row := range c.Rows {
+		axis = max(axis, row.Percent)
+	}
+	for i := range c.Rows {
+		c.Rows[i].Percent *= 100 / axis
+	}
+	slices.SortStableFunc(c.Rows, func(a, b chartRow) int {
+		return cmp.Or(cmp.Compare(oneIf(b.Tone.AtLeast(a.Tone)), oneIf(a.Tone.AtLeast(b.Tone))), cmp.Compare(b.Percent, a.Percent))
+	})
+	return c
+}
+
+// tones returns the severity of the worst finding about each key.
+func tones[K comparable](doc *Document, key func(inspect.Finding) (K, bool)) map[K]inspect.Severity {
+	worst := map[K]inspect.Severity{}
+	for _, f := range doc.Findings {
+		if k, ok := key(f); ok && f.Severity.AtLeast(worst[k]) {
+			worst[k] = f.Severity
+		}
+	}
+	return worst
+}
+
+func operatorChart(doc *Document) chart {
+	tone := tones(doc, func(f inspect.Finding) ([2]string, bool) { return [2]string{f.Subject.JobID, f.Subject.Operator}, true })
+	c := chart{Title: "Flink operators", Head: []string{"Job", "Operator", "Tasks", "Busy", "Backpressured", "Last checkpoint"}, Axis: "Time busy"}
+	for _, j := range doc.Jobs {
+		for _, o := range j.Operators {
+			c.Rows = append(c.Rows, chartRow{
+				Cells: []string{j.Name + " (" + string(j.State) + ")", o.Name, strconv.Itoa(o.Parallelism), shareOf(o.Busy), shareOf(o.Backpressured), lastCheckpoint(j)},
+				Tone:  tone[[2]string{j.ID, o.Name}], Percent: valueOr(o.Busy, 0),
+			})
+		}
+	}
+	return c.scaled(1)
+}
+
+func transactionChart(doc *Document) chart {
+	tone := tones(doc, func(f inspect.Finding) (int64, bool) {
+		return *cmp.Or(f.Subject.ProducerID, new(int64)), f.Subject.ProducerID != nil
+	})
+	c := chart{Title: "Open transactions", Head: []string{"Id", "Verdict", "Partitions", "Open for", "Aborted in"}, Axis: "From first write to deadline"}
+	for _, row := range doc.Transactions {
+		r, left := chartRow{Tone: tone[row.ProducerID], Percent: 1}, "never"
+		if seconds := row.TimeLeft(); seconds != nil {
+			r.Percent, left = min(1, *row.Age/row.Timeout), spanOf(max(0, *seconds))
+		} else if row.Verdict == txn.Unverified {
+			r.Percent, left = 0, "unknown"
+		} else if row.Verdict == txn.Healthy {
+			r.Percent = 0
+		}
+		id := *cmp.Or(row.TransactionalID, new(fmt.Sprint("producer ", row.ProducerID)))
+		r.Cells = []string{id, string(row.Verdict), partitionList(row.Partitions), orUnknown(row.Age, spanOf), left}
+		c.Rows = append(c.Rows, r)
+	}
+	return c.scaled(1)
+}
+
+// A place is a partition as a group reads it.
+type place struct {
+	group string
+	inspect.Partition
+}
+
+func placeOf(f inspect.Finding) (place, bool) {
+	s := f.Subject
+	return place{s.Group, inspect.Partition{Topic: s.Topic, Number: *cmp.Or(s.Partition, new(int32))}}, s.Partition != nil
+}
+
+func lagChart(doc *Document) chart {
+	tone := tones(doc, placeOf)
+	c := chart{Title: "Consumer lag", Head: []string{"Group", "Partition", "Unread", "Withheld", "Oldest unread"}, Axis: "Age of the oldest unread record"}
+	for _, row := range doc.Partitions {
+		c.Rows = append(c.Rows, chartRow{
+			Cells: []string{row.Group, row.String(), records(row.Lag, row.Exactness), orUnknown(row.Withheld, humanize.Comma), orUnknown(row.LagSeconds, spanOf)},
+			Tone:  tone[place{row.Group, row.Partition}], Percent: valueOr(row.LagSeconds, 0),
+		})
+	}
+	return c.scaled(minAxis.Seconds())
+}
+
+func records(count *int64, exactness inspect.Exactness) string {
+	if count != nil && exactness == inspect.AtMost {
+		return "≤ " + humanize.Comma(*count)
+	}
+	return orUnknown(count, humanize.Comma)
+}
+
+func eventTimeChart(doc *Document) chart {
+	c := chart{Title: "Event time", Head: []string{"Partition", "State", "Newest event", "Disorder", "Behind"}, Axis: "Distance from the newest partition"}
+	for _, row := range doc.EventTime {
+		r := chartRow{Percent: valueOr(row.Behind, 0), Cells: []string{
+			row.String(), string(row.State), orUnknown(row.MaxTimestamp, inspect.Moment), orUnknown(row.MaxDisorder, spanOf), orUnknown(row.Behind, spanOf),
+		}}
+		if row.State != watermark.Healthy {
+			r.Tone = inspect.Warning
+		}
+		c.Rows = append(c.Rows, r)
+	}
+	return c.scaled(minAxis.Seconds())
+}
