@@ -71,7 +71,7 @@ func (p Policy) Report(findings []Finding, gaps []Gap) Report {
 		f.IgnoreReason, f.Ignored = p.ignores(f)
 		f.Fails = p.Fails(*f)
 	}
-	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return cmp.Compare(urgency(b), urgency(a)) })
+	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return cmp.Compare(b.Urgency(), a.Urgency()) })
 
 	switch {
 	case slices.ContainsFunc(findings, p.Fails):
@@ -82,7 +82,8 @@ func (p Policy) Report(findings []Finding, gaps []Gap) Report {
 	return r
 }
 
-func urgency(f Finding) int {
+// Urgency ranks a finding by its severity. One that is ignored comes last, at 0.
+func (f *Finding) Urgency() int {
 	if f.Ignored {
 		return 0
 	}

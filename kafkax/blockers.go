@@ -29,7 +29,10 @@ func (c *Cluster) blockers(ctx context.Context, partitions []inspect.Partition, 
 		assessment = s.watch(ctx, nil)
 	}
 	gaps.merge(&s.gaps)
+	return worstOnEach(assessment)
+}
 
+func worstOnEach(assessment *txn.Assessment) map[inspect.Partition]*inspect.Finding {
 	worst := map[inspect.Partition]*inspect.Finding{}
 	for _, f := range txn.Checks.Run(assessment) {
 		for _, blocked := range f.Blocked {

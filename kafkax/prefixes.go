@@ -24,7 +24,7 @@ var readBrokerSettings = task{"read " + maxTimeoutSetting, "DescribeConfigs on t
 
 // readAroundPrefixes reads what the ids of the queried prefixes point to.
 func (s *scan) readAroundPrefixes(ctx context.Context) {
-	if len(s.snapshot.Prefixes)+len(s.snapshot.IDs) == 0 {
+	if len(s.snapshot.Prefixes)+len(s.snapshot.IDs) == 0 || s.snapshot.Everything {
 		return
 	}
 	if len(s.snapshot.MissingPrefixes()) > 0 {

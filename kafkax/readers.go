@@ -31,9 +31,16 @@ func (s *scan) findReaders(ctx context.Context, troubled []txn.Writer) {
 	}
 	s.snapshot.Pending = s.pendingGroups(ctx, onOffsets)
 	s.snapshot.Commits = map[string]map[inspect.Partition]int64{}
-	for group, offsets := range s.layout.committedOffsets(ctx, func(topic string) bool { return topics[topic] }, &s.gaps) {
+	for group, offsets := range s.commitsOn(ctx, topics) {
 		s.snapshot.Commits[group] = offsets
 	}
+}
+
+func (s *scan) commitsOn(ctx context.Context, topics map[string]bool) map[string]commits {
+	if s.standings != nil {
+		return s.standings.commits
+	}
+	return s.layout.committedOffsets(ctx, func(topic string) bool { return topics[topic] }, &s.gaps)
 }
 
 // pendingGroups reads the keys of the offset commits that these writers have

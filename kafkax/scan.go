@@ -33,6 +33,8 @@ type scan struct {
 	snapshot   txn.Snapshot
 	first      txn.Sample
 	clockError time.Duration
+	// standings, if set, is filled in too, from the same layout and offsets.
+	standings *standings
 }
 
 // Transactions finds the open transactions that the query covers, and gathers
@@ -88,7 +90,11 @@ func (s *scan) run(ctx context.Context) error {
 	if len(s.snapshot.Prefixes) > 0 || s.snapshot.AllPrefixes {
 		wg.Go(func() { s.readBrokerLimits(ctx) })
 	}
-	s.readPartitions(ctx, partitions, &s.gaps)
+	if s.standings == nil {
+		s.readPartitions(ctx, partitions, &s.gaps)
+	} else {
+		s.readPinned(ctx, s.standings.readAll(ctx, s.layout, partitions, &s.gaps), &s.gaps)
+	}
 	wg.Wait()
 
 	if s.snapshot.WholeCluster() && len(partitions)+len(s.first.IDs) == 0 && s.access.hidesAll() {
@@ -142,8 +148,12 @@ func (s *scan) readLayout(ctx context.Context) (partitions []inspect.Partition, 
 // readPartitions reads the transactions that the partitions hold open. Offsets
 // are cheap to read and producers are not, so offsets choose where to look.
 func (s *scan) readPartitions(ctx context.Context, partitions []inspect.Partition, gaps *gapLog) {
+	s.readPinned(ctx, s.layout.bounds(ctx, partitions, gaps), gaps)
+}
+
+func (s *scan) readPinned(ctx context.Context, bounds map[inspect.Partition]inspect.Bounds, gaps *gapLog) {
 	var pinned []inspect.Partition
-	for p, b := range s.layout.bounds(ctx, partitions, gaps) {
+	for p, b := range bounds {
 		// An emptied log shows no stable offset to lag, and blocks again at its next write.
 		if emptied := b.End > 0 && b.Start == b.End; b.Stable < b.End || emptied {
 			s.snapshot.Bounds[p], pinned = b, append(pinned, p)
@@ -191,7 +201,7 @@ func (s *scan) unclaimed() []txn.Write {
 func (s *scan) noteHidden() {
 	for _, pattern := range s.access.hiddenIDs {
 		// Credentials for the queried prefixes are enough for them, and the census has probed those.
-		if len(s.snapshot.Prefixes)+len(s.snapshot.IDs) == 0 || s.snapshot.AllPrefixes || s.hidesPartOfAPrefix(pattern) {
+		if len(s.snapshot.Prefixes)+len(s.snapshot.IDs) == 0 || s.snapshot.Everything || s.snapshot.AllPrefixes || s.hidesPartOfAPrefix(pattern) {
 			s.gaps.fail(task{"see every transaction", "Describe on these transactional ids"}, "transactional id", pattern, kerr.TransactionalIDAuthorizationFailed)
 		}
 	}

@@ -46,12 +46,7 @@ func (s *standings) read(ctx context.Context, c *Cluster, groups []string, every
 	keep := func(topic string) bool { return len(named) == 0 || slices.Contains(named, topic) }
 	s.at = time.Now()
 	if everyGroup {
-		listed := s.layout.groups(ctx, &s.gaps)
-		for _, some := range listed {
-			maps.Copy(s.members, some)
-		}
-		s.commits = s.layout.commitsOfListed(ctx, listed, keep, &s.gaps)
-		s.noteHiddenGroups(ctx)
+		s.readEveryGroup(ctx, keep)
 	} else if s.commits, err = s.layout.requireGroups(ctx, groups, keep, &s.gaps); err != nil {
 		return err
 	} else if len(named)+len(s.commits) == 0 && s.gaps.allDenied() {
@@ -72,6 +67,15 @@ func (s *standings) read(ctx context.Context, c *Cluster, groups []string, every
 	}
 	s.bounds = s.layout.bounds(ctx, s.layout.Partitions(s.topics), &s.gaps)
 	return nil
+}
+
+func (s *standings) readEveryGroup(ctx context.Context, keep func(topic string) bool) {
+	listed := s.layout.groups(ctx, &s.gaps)
+	for _, some := range listed {
+		maps.Copy(s.members, some)
+	}
+	s.commits = s.layout.commitsOfListed(ctx, listed, keep, &s.gaps)
+	s.noteHiddenGroups(ctx)
 }
 
 // noteHiddenGroups logs a gap if the listing may lack groups. Brokers leave out

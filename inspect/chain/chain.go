@@ -40,8 +40,8 @@ type problem struct {
 	effects  []*problem
 }
 
-// Find returns the chains, and the findings in the order that they index. That
-// keeps the given order, but that a whole chain takes the place of its first finding.
+// Find returns the chains, the most urgent first, and the findings in the order
+// that they index. Those of one chain are together, root cause first.
 func Find(findings []inspect.Finding, jobs []Job) ([]inspect.Finding, []Chain) {
 	var problems []*problem
 	for _, indexes := range inspect.Problems(findings) {
@@ -60,19 +60,28 @@ func Find(findings []inspect.Finding, jobs []Job) ([]inspect.Finding, []Chain) {
 		}
 	}
 
-	ordered, chains, told := make([]inspect.Finding, 0, len(findings)), []Chain{}, map[*problem]bool{}
-	for _, p := range problems {
-		root := p.root()
-		if told[root] {
-			continue
-		}
-		told[root] = true
+	ordered, chains := make([]inspect.Finding, 0, len(findings)), []Chain{}
+	for _, root := range roots(problems) {
 		var chain Chain
 		if ordered = chain.add(root, nil, ordered); len(chain.Links) > 1 {
 			chains = append(chains, chain)
 		}
 	}
 	return ordered, chains
+}
+
+// roots lists the problems without a cause: first by the worst that follows from each, then by how much does.
+func roots(problems []*problem) (all []*problem) {
+	worst, size := map[*problem]int{}, map[*problem]int{}
+	for _, p := range problems {
+		root := p.root()
+		if size[root]++; root == p {
+			all = append(all, p)
+		}
+		worst[root] = max(worst[root], p.findings[0].Urgency())
+	}
+	slices.SortStableFunc(all, func(a, b *problem) int { return cmp.Or(cmp.Compare(worst[b], worst[a]), cmp.Compare(size[b], size[a])) })
+	return all
 }
 
 // add appends a problem and then its effects to the chain, and their findings to ordered.

@@ -54,6 +54,11 @@ func Assess(s *Snapshot) *Assessment {
 }
 
 func (s *Snapshot) reader(g *Group) *reader {
+	if reading, named := s.Jobs[g.Name]; named {
+		own := *s
+		own.Query.Groups, own.Reading = []string{g.Name}, reading
+		s = &own
+	}
 	r := &reader{
 		Group: g, snapshot: s, cadence: cadenceOf(g, s.Now), inCheckpoint: s.AllSplits || s.Reading != nil && s.Reading.Whole,
 		committedTopics: map[string]bool{}, movers: map[string]movers{}, skews: map[string]skew{},

@@ -31,6 +31,9 @@ type Query struct {
 	AllSplits bool
 	// Reading is what the group's job says that it reads. It may be nil.
 	Reading *job.Reading
+	// Jobs is for a run over all groups. Each group in it is judged as if it alone
+	// were named, with this reading, which may be nil.
+	Jobs map[string]*job.Reading
 }
 
 // knows reports whether the job's checkpoint or the job itself has a split for the partition.

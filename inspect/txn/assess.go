@@ -58,6 +58,7 @@ type Transaction struct {
 	QuietAfter, FailAfter time.Duration
 
 	*history
+	memory     recollection
 	leftBehind string // the evidence, if its writer has moved on without it
 	unsettled  bool   // a later sample could change the verdict
 }
@@ -102,10 +103,10 @@ func (a *Assessment) judge(h *history) *Transaction {
 		t.Name, t.Sink = name, a.Sinks[name.Prefix]
 		t.Silence, interval = a.since(t.Sink.LastStart), a.intervalOf(t.Sink)
 	}
-	if t.seenAlive() {
+	t.QuietAfter, t.FailAfter = a.thresholds(interval)
+	if a.recall(t); t.seenAlive() {
 		t.Silence = 0
 	}
-	t.QuietAfter, t.FailAfter = a.thresholds(interval)
 
 	if t.State.Preparing() {
 		t.judgePreparing(a.Observe)

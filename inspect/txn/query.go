@@ -19,6 +19,10 @@ type Query struct {
 	IDs []string
 	// AbortTimes asks when the aborted transactions ended, which tells a timeout from other aborts.
 	AbortTimes bool
+	// Everything covers the whole cluster, beside the prefixes.
+	Everything bool
+	// Earlier is what the last of a series of runs saw. It may be nil.
+	Earlier Memory
 	// AllPrefixes lists the ids of every prefix.
 	AllPrefixes bool
 	// Deploy, if set, asks whether a job with these prefixes and topics may be deployed.
@@ -56,7 +60,9 @@ const (
 )
 
 // WholeCluster reports whether the query covers every transaction.
-func (q Query) WholeCluster() bool { return len(q.Topics)+len(q.Prefixes)+len(q.IDs) == 0 }
+func (q Query) WholeCluster() bool {
+	return q.Everything || len(q.Topics)+len(q.Prefixes)+len(q.IDs) == 0
+}
 
 // Covers reports whether a transaction is one that the query asks about.
 func (q Query) Covers(e Entry) bool {

@@ -37,16 +37,24 @@ func (f *timeFlags) register(flags *pflag.FlagSet, observe, timeout time.Duratio
 		"time for the whole run; what is unread by then is reported as a gap")
 }
 
+// length returns how long the run may take.
+func (f *timeFlags) length(cmd *cobra.Command) (time.Duration, error) {
+	if f.timeout == 0 {
+		return 0, errors.New("--timeout must be longer than 0")
+	}
+	if !cmd.Flags().Changed("timeout") && cmd.Flags().Changed("observe") {
+		return f.timeout + f.observe, nil // asking to watch for a minute is asking for a longer run
+	}
+	return f.timeout, nil
+}
+
 // limit returns the context that ends when the run's time is up.
 func (f *timeFlags) limit(cmd *cobra.Command) (context.Context, context.CancelFunc, error) {
-	if f.timeout == 0 {
-		return nil, nil, errors.New("--timeout must be longer than 0")
+	length, err := f.length(cmd)
+	if err != nil {
+		return nil, nil, err
 	}
-	limit := f.timeout
-	if !cmd.Flags().Changed("timeout") && cmd.Flags().Changed("observe") {
-		limit += f.observe // asking to watch for a minute is asking for a longer run
-	}
-	ctx, cancel := context.WithTimeout(cmd.Context(), limit)
+	ctx, cancel := context.WithTimeout(cmd.Context(), length)
 	return ctx, cancel, nil
 }
 

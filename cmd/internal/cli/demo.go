@@ -2,23 +2,21 @@ package cli
 
 import (
 	"errors"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"example.com/fkinspect/cmd/internal/demo"
-	"example.com/fkinspect/inspect/txn"
-	"example.com/fkinspect/kafkax"
+	"example.com/fkinspect/cmd/internal/flagfile"
 )
 
 func newDemoCommand() *cobra.Command {
-	flags := reportFlags{failOn: "warning"}
+	var output outputFlag
 	var serve bool
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Inspect an embedded cluster with staged faults",
-		Long: `Start an embedded Kafka cluster with a healthy job and staged faults, inspect it
-over a loopback port, and print the report. It needs no Kafka, and exits 0.`,
+		Long: `Start an embedded Kafka cluster and JobManager with staged faults, run 'check' on
+them over loopback, and print the report. It needs no Kafka, and exits 0.`,
 		Example: `  fkinspect demo
   fkinspect demo --serve`,
 		Args: cobra.NoArgs,
@@ -29,18 +27,7 @@ over a loopback port, and print the report. It needs no Kafka, and exits 0.`,
 			}
 			defer staged.Close()
 
-			// Built by hand, so that no setting for a real cluster reaches the demo.
-			cluster, err := kafkax.Connect(cmd.Context(), kafkax.Config{Seeds: []string{staged.Addr}, Patience: time.Minute})
-			if err != nil {
-				return err
-			}
-			defer cluster.Close()
-			assessment, gaps, err := assessTransactions(cmd.Context(), cmd, cluster, txn.Query{Observe: time.Second})
-			if err != nil {
-				return err
-			}
-			address := []string{"-b", staged.Addr}
-			if err := flags.report(cmd, transactionsDocument(assessment, gaps), address); !errors.Is(err, exitFindings) {
+			if err := checkDemo(cmd, staged, output); !errors.Is(err, exitFindings) {
 				return err
 			}
 
@@ -50,13 +37,33 @@ over a loopback port, and print the report. It needs no Kafka, and exits 0.`,
 			}
 			cmd.PrintErrf("\nThe cluster listens on %s until you press Ctrl-C. Try:\n\n", staged.Addr)
 			for _, args := range staged.Tries {
-				cmd.PrintErrln("  " + commandOn(address, args))
+				cmd.PrintErrln("  " + commandOn([]string{"-b", staged.Addr}, args))
 			}
 			<-cmd.Context().Done()
 			return nil
 		},
 	}
 	cmd.Flags().BoolVar(&serve, "serve", false, "keep the cluster listening, and print commands to try")
-	flags.outputFlag.register(cmd.Flags())
+	output.register(cmd.Flags())
 	return cmd
+}
+
+func checkDemo(cmd *cobra.Command, staged *demo.Cluster, output outputFlag) error {
+	description, err := staged.StageIncident(cmd.Context())
+	if err != nil {
+		return err
+	}
+	config, err := flagfile.Parse("fkinspect.yaml", []byte(description))
+	if err != nil {
+		return err
+	}
+	var check checkRun
+	var defaults cobra.Command
+	check.register(&defaults)
+	if err := check.configure(&defaults, config); err != nil {
+		return err
+	}
+	// In place of the environment's, so that no setting for a real cluster reaches the demo.
+	check.used, check.outputFlag = &endpoint{bootstrap: staged.Addr}, output
+	return check.once(cmd)
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"example.com/fkinspect/cmd/internal/render"
 	"example.com/fkinspect/inspect"
@@ -53,8 +54,7 @@ can still read: transaction markers and aborted records do not count.`,
 	}
 	namesVar(cmd.Flags(), &query.Groups, "group", "look only at this `GROUP`")
 	namesVar(cmd.Flags(), &query.Topics, "topic", "look only at this `TOPIC`, which each named group should be reading")
-	durationVar(cmd.Flags(), &query.MaxLag, "max-lag", 5*time.Minute, "how long a record may wait for its reader")
-	durationVar(cmd.Flags(), &query.DiscoveryInterval, "discovery-interval", 5*time.Minute, "how long a new partition may wait for its reader")
+	registerPatience(cmd.Flags(), &query)
 	durationVar(cmd.Flags(), &query.MaxAge, "max-age", 0, "age at which an open transaction counts as blocking (default: as in txn)")
 	cmd.Flags().StringVar(&checkpointPath, "checkpoint", "", "`PATH` of the job's latest checkpoint, which proves whether it knows a partition")
 	flink.register(cmd.Flags(), "to ask the group's job which partitions it reads")
@@ -99,4 +99,10 @@ func examinePartitions(ctx context.Context, cmd *cobra.Command, cluster *kafkax.
 		doc.Conclusion = "No group has committed an offset here."
 	}
 	return doc, nil
+}
+
+// registerPatience adds the flags that say how long a group may take.
+func registerPatience(flags *pflag.FlagSet, query *partitions.Query) {
+	durationVar(flags, &query.MaxLag, "max-lag", 5*time.Minute, "how long a record may wait for its reader")
+	durationVar(flags, &query.DiscoveryInterval, "discovery-interval", 5*time.Minute, "how long a new partition may wait for its reader")
 }

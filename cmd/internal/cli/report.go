@@ -48,35 +48,44 @@ func (f *outputFlag) write(cmd *cobra.Command, doc *render.Document) error {
 // reportFlags are the flags of every command that has findings.
 type reportFlags struct {
 	outputFlag
-	failOn string
-	ignore []string
+	failOn  string
+	ignore  []string
+	excuses []inspect.Excuse
 }
 
 func (f *reportFlags) register(flags *pflag.FlagSet) {
 	f.outputFlag.register(flags)
-	choiceVar(flags, &f.failOn, "fail-on", "", []string{"warning", "critical", "never"}, "least severity that fails the run")
-	flags.Func("ignore", "list the findings of this `CHECK`, but do not fail on them (repeatable)", f.addIgnore)
+	f.registerPolicy(flags)
 }
 
-func (f *reportFlags) addIgnore(list string) error {
-	var known []string
-	for _, rule := range rules() {
-		known = append(known, rule.ID)
-	}
-	for id := range strings.SplitSeq(list, ",") {
-		if !slices.Contains(known, id) {
-			return &inspect.UnknownNameError{Kind: "check", Name: id, Known: known}
+func (f *reportFlags) registerPolicy(flags *pflag.FlagSet) {
+	choiceVar(flags, &f.failOn, "fail-on", "", []string{"warning", "critical", "never"}, "least severity that fails the run")
+	flags.Func("ignore", "list the findings of this `CHECK`, but do not fail on them (repeatable)", checkIDs(&f.ignore))
+}
+
+// checkIDs returns the setter of a flag that lists checks.
+func checkIDs(target *[]string) func(string) error {
+	return func(list string) error {
+		var known []string
+		for _, rule := range rules() {
+			known = append(known, rule.ID)
 		}
-		f.ignore = append(f.ignore, id)
+		for id := range strings.SplitSeq(list, ",") {
+			if id = strings.TrimSpace(id); !slices.Contains(known, id) {
+				return &inspect.UnknownNameError{Kind: "check", Name: id, Known: known}
+			}
+			*target = append(*target, id)
+		}
+		return nil
 	}
-	return nil
 }
 
 func (f *reportFlags) policy() inspect.Policy {
-	if f.failOn == "never" {
-		return inspect.Policy{Ignore: f.ignore}
+	policy := inspect.Policy{Ignore: f.ignore, Excuses: f.excuses}
+	if f.failOn != "never" {
+		policy.FailOn = inspect.Severity(f.failOn)
 	}
-	return inspect.Policy{FailOn: inspect.Severity(f.failOn), Ignore: f.ignore}
+	return policy
 }
 
 var exitFor = map[inspect.Status]exitCode{

@@ -70,6 +70,8 @@ Exit codes: 0 clean, 1 findings, 2 bad usage or nothing could be inspected,
 	})
 	root.AddCommand(
 		newDemoCommand(),
+		newCheckCommand(),
+		newServeCommand(),
 		newTxnCommand(),
 		newJobCommand(),
 		newCheckpointCommand(),

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"example.com/fkinspect/cmd/internal/render"
 	"example.com/fkinspect/inspect"
@@ -69,14 +70,18 @@ Nothing is written.`,
 	namesVar(cmd.Flags(), &query.Topics, "topic", "look at the transactions on this `TOPIC`")
 	namesVar(cmd.Flags(), &query.Prefixes, "prefix", "say whether a job with this transactional id `PREFIX` may be deployed")
 	cmd.Flags().BoolVar(&query.AllPrefixes, "ids", false, "list every prefix, with the ids that it holds and how fast they grow")
-	durationVar(cmd.Flags(), &query.MaxAge, "max-age", 0,
-		"age at which an open transaction fails the run (default: three checkpoint intervals, and at least 5m)")
+	registerMaxAge(cmd.Flags(), &query)
 	nameVar(cmd.Flags(), &checkpointPath, "checkpoint", "mark each transaction as owed or not by the checkpoint at this `PATH`")
 	deploy.register(cmd)
 	flink.register(cmd.Flags(), "to ask whether the jobs behind the transactions are running")
 	flink.registerPrefixes(cmd.Flags())
 	flags.register(cmd)
 	return cmd
+}
+
+func registerMaxAge(flags *pflag.FlagSet, query *txn.Query) {
+	durationVar(flags, &query.MaxAge, "max-age", 0,
+		"age at which an open transaction fails the run (default: three checkpoint intervals, and at least 5m)")
 }
 
 // deployFlags describe the job that --prefix asks about.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"example.com/fkinspect/cmd/internal/render"
 	"example.com/fkinspect/inspect"
@@ -27,7 +28,6 @@ const (
 func newWatermarkCommand() *cobra.Command {
 	var flags clusterFlags
 	var query watermark.Query
-	var bound time.Duration
 	var flink flinkFlags
 	cmd := &cobra.Command{
 		Use:   "watermark",
@@ -43,9 +43,6 @@ source. Kafka cannot show the job's settings, so give those that you know.`,
 			if len(query.Topics) == 0 && query.Group == "" {
 				return errors.New("name the source with --topic or --group")
 			}
-			if cmd.Flags().Changed("out-of-orderness") {
-				query.OutOfOrderness = &bound
-			}
 			if query.Sample == wholeLog && !cmd.Flags().Changed("timeout") {
 				flags.timeout = wholeLogTimeout
 			}
@@ -58,7 +55,9 @@ source. Kafka cannot show the job's settings, so give those that you know.`,
 				flags.timeout += 2 * asked.Observe
 			}
 			examine := func(ctx context.Context, cluster *kafkax.Cluster) (*render.Document, error) {
-				return examineWatermark(ctx, cmd, cluster, query)
+				status := render.NewStatus(cmd.ErrOrStderr())
+				defer status.Clear()
+				return examineWatermark(ctx, cluster, query, status)
 			}
 			return flags.run(cmd, flink.before(examine, func(ctx context.Context, target *flinkTarget) (gaps []inspect.Gap, err error) {
 				query.Reading, gaps, err = target.reading(ctx, cmd, asked)
@@ -74,22 +73,30 @@ source. Kafka cannot show the job's settings, so give those that you know.`,
 		query.Group = name
 		return nil
 	})
-	durationVar(cmd.Flags(), &query.IdleAfter, "idle-after", 5*time.Minute, "how far a partition may trail the others")
-	durationVar(cmd.Flags(), &query.Idleness, "idleness", 0, "the job's idleness timeout, if it sets one")
-	durationVar(cmd.Flags(), &bound, "out-of-orderness", 0, "the job's bound on disorder")
-	cmd.Flags().Func("parallelism", "the `NUMBER` of the source's subtasks", func(text string) (err error) {
-		if query.Parallelism, err = strconv.Atoi(text); err != nil || query.Parallelism < 1 || query.Parallelism > maxParallelism {
-			return errors.New("write a number from 1 to 32768")
-		}
-		return nil
-	})
-	cmd.Flags().Func("time-field", "take event time from this dotted `PATH` in a JSON value, or from header:NAME (default: the Kafka timestamp)",
-		func(text string) (err error) { query.Clock, err = watermark.ParseClock(text); return err })
+	registerSource(cmd.Flags(), &query)
 	cmd.Flags().Func("sample", "`NUMBER` of records to read from each partition, or all (default 1000, or fewer if they are large)",
 		func(text string) (err error) { query.Sample, err = parseSample(text); return err })
 	flink.register(cmd.Flags(), "to see whether the job's watermark does stall")
 	flags.register(cmd)
 	return cmd
+}
+
+// registerSource adds the flags that describe a job's source.
+func registerSource(flags *pflag.FlagSet, query *watermark.Query) {
+	durationVar(flags, &query.IdleAfter, "idle-after", 5*time.Minute, "how far a partition may trail the others")
+	durationVar(flags, &query.Idleness, "idleness", 0, "the job's idleness timeout, if it sets one")
+	flags.Func("out-of-orderness", "the job's bound on disorder, as a `duration`", func(text string) error {
+		query.OutOfOrderness = new(time.Duration)
+		return (*duration)(query.OutOfOrderness).Set(text)
+	})
+	flags.Func("parallelism", "the `NUMBER` of the source's subtasks", func(text string) (err error) {
+		if query.Parallelism, err = strconv.Atoi(text); err != nil || query.Parallelism < 1 || query.Parallelism > maxParallelism {
+			return errors.New("write a number from 1 to 32768")
+		}
+		return nil
+	})
+	flags.Func("time-field", "take event time from this dotted `PATH` in a JSON value, or from header:NAME (default: the Kafka timestamp)",
+		func(text string) (err error) { query.Clock, err = watermark.ParseClock(text); return err })
 }
 
 func parseSample(text string) (int64, error) {
@@ -103,9 +110,7 @@ func parseSample(text string) (int64, error) {
 	return n, nil
 }
 
-func examineWatermark(ctx context.Context, cmd *cobra.Command, cluster *kafkax.Cluster, query watermark.Query) (*render.Document, error) {
-	status := render.NewStatus(cmd.ErrOrStderr())
-	defer status.Clear()
+func examineWatermark(ctx context.Context, cluster *kafkax.Cluster, query watermark.Query, status *render.Status) (*render.Document, error) {
 	snapshot, gaps, err := cluster.EventTime(ctx, query, samplingStatus{status})
 	if err != nil {
 		return nil, err

@@ -60,18 +60,26 @@ func (c *Cluster) stageDeadJob(ctx context.Context) error {
 	died := time.Now().Add(-12 * time.Minute)
 	j := job{prefix: "orders-prod", topic: "orders", parallelism: 4, interval: 30 * time.Second}
 	j.began = died.Add(-811 * j.interval)
+	if err := c.leaveOpen(ctx, j, died); err != nil {
+		return err
+	}
+	c.Tries = append(c.Tries, []string{"txn", "--prefix", j.prefix, "--upgrade"}, []string{"abort", "--prefix", j.prefix, "--dry-run"})
+	return c.commit(ctx, "billing", j.topic, 0, 0, 0, 0)
+}
+
+// leaveOpen stages a job that has not committed since a time.
+func (c *Cluster) leaveOpen(ctx context.Context, j job, since time.Time) error {
 	if err := c.fake.CreateTopic(j.topic, j.parallelism, nil); err != nil {
 		return err
 	}
-	for _, entry := range j.entries(died) {
+	for _, entry := range j.entries(since) {
 		if entry.State != txn.Ongoing {
 			c.coordinator.add(entry)
 		} else if err := c.open(ctx, entry, entry.Partitions[0], 350); err != nil {
 			return err
 		}
 	}
-	c.Tries = append(c.Tries, []string{"txn", "--prefix", j.prefix, "--upgrade"}, []string{"abort", "--prefix", j.prefix, "--dry-run"})
-	return c.commit(ctx, "billing", j.topic, 0, 0, 0, 0)
+	return nil
 }
 
 func (c *Cluster) stageHang(ctx context.Context) error {

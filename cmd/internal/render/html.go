@@ -56,7 +56,10 @@ type htmlArticle struct {
 }
 
 func writeHTML(w io.Writer, doc *Document) (err error) {
-	page := htmlPage{Document: doc, CSS: template.CSS(reportCSS), Made: inspect.Moment(doc.At), Answer: doc.answer(), AsText: doc.text(), Charts: charts(doc)}
+	page := htmlPage{Document: doc, CSS: template.CSS(reportCSS), Answer: doc.answer(), AsText: doc.text(), Charts: charts(doc)}
+	if !doc.At.IsZero() {
+		page.Made = inspect.Moment(doc.At)
+	}
 	count := 0
 	for _, steps := range doc.stories() {
 		var problems []htmlProblem

@@ -40,7 +40,9 @@ func Metrics(doc *Document) prometheus.Gatherer {
 }
 
 func (m *metrics) report(doc *Document) {
-	m.gauge("report_timestamp_seconds", "When the report was made.", most).put(float64(doc.At.Unix()))
+	if !doc.At.IsZero() {
+		m.gauge("report_timestamp_seconds", "When the report was made.", most).put(float64(doc.At.Unix()))
+	}
 	status := m.gauge("status", "1 for the status of the report, and 0 for the others.", sum, "status")
 	for _, s := range []inspect.Status{inspect.Clean, inspect.Findings, inspect.Incomplete} {
 		status.put(oneIf(s == doc.Status), string(s))
