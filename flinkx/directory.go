@@ -21,7 +21,7 @@ const metadataFile = "_metadata"
 func findMetadata(ctx context.Context, at location) (location, error) {
 	var unseen error // S3 denies a key that is absent to those who may not list
 	for _, file := range []location{at, at.child(metadataFile)} {
-		err := file.store.findFile(ctx, file.path)
+		_, err := file.store.findFile(ctx, file.path)
 		if err == nil {
 			return file, nil
 		}
@@ -57,7 +57,7 @@ func newest(ctx context.Context, dir location, names []string, after int64) (fil
 	slices.SortFunc(names, func(a, b string) int { return cmp.Compare(checkpointID(b), checkpointID(a)) })
 	for _, name := range names {
 		file = dir.child(name).child(metadataFile)
-		if err := file.store.findFile(ctx, file.path); err == nil {
+		if _, err := file.store.findFile(ctx, file.path); err == nil {
 			return file, true, nil
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			return location{}, false, fmt.Errorf("cannot read %s: %w", file, err)

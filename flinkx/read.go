@@ -42,15 +42,23 @@ func ReadCheckpoint(ctx context.Context, name string) (*checkpoint.Checkpoint, e
 	if err != nil {
 		return nil, err
 	}
+	c, err := stores.read(ctx, file)
+	if err != nil {
+		return nil, err
+	}
+	c.Newer, c.Latest = newerThan(ctx, file.parent(), c.ID)
+	return c, nil
+}
+
+func (s *stores) read(ctx context.Context, file location) (*checkpoint.Checkpoint, error) {
 	m, err := readMetadata(ctx, file)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", file, err)
 	}
-	m.load(func(h handle) ([]byte, error) { return stores.readState(ctx, file.parent(), h) })
+	m.load(func(h handle) ([]byte, error) { return s.readState(ctx, file.parent(), h) })
 
 	c := m.contents()
 	c.Path = file.String()
-	c.Newer, c.Latest = newerThan(ctx, file.parent(), c.ID)
 	return c, nil
 }
 

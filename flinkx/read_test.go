@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -153,6 +154,26 @@ func TestOnlyAJobsOwnDirectoryShowsThatACheckpointIsTheLatest(t *testing.T) {
 	assert.False(t, read(t, downloads+"/chk-1").Latest)
 	require.NoError(t, os.Mkdir(downloads+"/taskowned", 0o750))
 	assert.True(t, read(t, downloads+"/chk-1").Latest, "a whole copy under another name")
+}
+
+func TestFindSuccessorLooksInOtherJobsDirectories(t *testing.T) {
+	job := copyJob(t, "1.20.3-plain", strings.Repeat("0", 32))
+	add := func(id, capture string, written time.Duration) string {
+		file := filepath.Join(filepath.Dir(job), strings.Repeat(id, 32), "chk-2", "_metadata")
+		require.NoError(t, os.CopyFS(filepath.Dir(file), os.DirFS(filepath.Dir(metadataOf(t, capture)[0]))))
+		require.NoError(t, os.Chtimes(file, time.Time{}, time.Now().Add(written)))
+		return file
+	}
+	add("1", "2.2.0-plain", time.Hour)   // another job
+	add("2", "1.20.3-plain", -time.Hour) // an earlier run of this one, which got further
+	c := read(t, job)
+	FindSuccessor(t.Context(), c)
+	assert.True(t, c.Latest)
+
+	restored := add("3", "1.20.3-plain", time.Hour)
+	FindSuccessor(t.Context(), c)
+	assert.False(t, c.Latest)
+	assert.Equal(t, restored, c.Newer)
 }
 
 func TestBadNamesSayWhatIsWrong(t *testing.T) {

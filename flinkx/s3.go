@@ -11,6 +11,7 @@ import (
 	"path"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
@@ -78,18 +79,23 @@ func refusal(err error) (status int, region string) {
 	return 0, ""
 }
 
-func (b s3Bucket) findFile(ctx context.Context, path string) error {
+func (b s3Bucket) findFile(ctx context.Context, path string) (written time.Time, err error) {
 	if path == "/" {
-		return fs.ErrNotExist
+		return written, fs.ErrNotExist
 	}
-	return b.call(ctx, func(client *s3.Client, option func(*s3.Options)) error {
+	err = b.call(ctx, func(client *s3.Client, option func(*s3.Options)) error {
 		head, err := client.HeadObject(ctx, &s3.HeadObjectInput{Bucket: &b.name, Key: new(path[1:])}, option)
+		if err != nil {
+			return err
+		}
 		// Flink's s3p marks a directory with an empty object of the same name.
-		if err == nil && aws.ToInt64(head.ContentLength) == 0 && !strings.HasSuffix(path, "/"+metadataFile) {
+		if aws.ToInt64(head.ContentLength) == 0 && !strings.HasSuffix(path, "/"+metadataFile) {
 			return fs.ErrNotExist
 		}
-		return err
+		written = aws.ToTime(head.LastModified)
+		return nil
 	})
+	return written, err
 }
 
 func (b s3Bucket) open(ctx context.Context, path string, start, length int64) (body io.ReadCloser, size int64, err error) {

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 )
 
 // whole is a length that reaches to the end of a file.
@@ -18,8 +19,8 @@ const whole = -1
 
 // A store is a file system. Its errors match [fs.ErrNotExist] and [fs.ErrPermission] where those apply.
 type store interface {
-	// findFile fails unless there is a file at this path. A directory is none.
-	findFile(ctx context.Context, path string) error
+	// findFile returns when the file at this path was written. A directory is no file.
+	findFile(ctx context.Context, path string) (time.Time, error)
 	// open returns part of a file, and how long that part is, if that is known.
 	open(ctx context.Context, path string, start, length int64) (io.ReadCloser, int64, error)
 	// list returns the names of the directories in a directory.
@@ -88,12 +89,15 @@ func locateOnDisk(name string) (location, error) {
 
 type disk struct{}
 
-func (disk) findFile(_ context.Context, path string) error {
-	info, err := os.Stat(path)
-	if errors.Is(err, syscall.ENOTDIR) || err == nil && info.IsDir() {
-		return fs.ErrNotExist
+func (disk) findFile(_ context.Context, path string) (time.Time, error) {
+	switch info, err := os.Stat(path); {
+	case errors.Is(err, syscall.ENOTDIR), err == nil && info.IsDir():
+		return time.Time{}, fs.ErrNotExist
+	case err != nil:
+		return time.Time{}, pathless(err)
+	default:
+		return info.ModTime(), nil
 	}
-	return pathless(err)
 }
 
 func (disk) open(_ context.Context, path string, start, length int64) (io.ReadCloser, int64, error) {

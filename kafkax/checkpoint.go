@@ -18,6 +18,19 @@ const commitDelay = 2 * time.Second
 // Checkpoint reads what the cluster says of a checkpoint's transactions and
 // offsets. While a transaction is open it looks again, for no longer than observe.
 func (c *Cluster) Checkpoint(ctx context.Context, held *checkpoint.Checkpoint, observe time.Duration) (*checkpoint.Snapshot, []inspect.Gap, error) {
+	type attempt struct {
+		snapshot *checkpoint.Snapshot
+		gaps     gapLog
+	}
+	last, err := whileMoving(ctx, func() (a *attempt, _ *gapLog, err error) {
+		a = &attempt{}
+		a.snapshot, err = c.checkpoint(ctx, held, observe, &a.gaps)
+		return a, &a.gaps, err
+	})
+	return last.snapshot, last.gaps.list(), err
+}
+
+func (c *Cluster) checkpoint(ctx context.Context, held *checkpoint.Checkpoint, observe time.Duration, gaps *gapLog) (*checkpoint.Snapshot, error) {
 	topics := []string{txnStateTopic}
 	var partitions []inspect.Partition
 	for _, o := range held.Offsets {
@@ -25,11 +38,10 @@ func (c *Cluster) Checkpoint(ctx context.Context, held *checkpoint.Checkpoint, o
 	}
 	layout, err := c.Layout(ctx, slices.Compact(topics))
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 
 	s := &checkpoint.Snapshot{Checkpoint: held, IDs: map[string]txn.Entry{}, Missing: map[inspect.Partition]bool{}}
-	var gaps gapLog
 	s.Bounds = layout.bounds(ctx, slices.DeleteFunc(slices.Compact(partitions), func(p inspect.Partition) bool {
 		switch topic := layout.Topics[p.Topic]; {
 		case topic.Err != nil && !isAny(topic.Err, kerr.UnknownTopicOrPartition):
@@ -40,7 +52,7 @@ func (c *Cluster) Checkpoint(ctx context.Context, held *checkpoint.Checkpoint, o
 			return false
 		}
 		return true
-	}), &gaps)
+	}), gaps)
 
 	var ids []string
 	for _, t := range held.Transactions {
@@ -48,10 +60,10 @@ func (c *Cluster) Checkpoint(ctx context.Context, held *checkpoint.Checkpoint, o
 	}
 	end := time.Now().Add(min(observe, commitDelay))
 	for pause := firstPause; ; pause *= 2 {
-		layout.describeNamed(ctx, ids, s.IDs, &gaps)
+		layout.describeNamed(ctx, ids, s.IDs, gaps)
 		s.At = time.Now()
 		if _, owing := s.TimeLeft(); !owing || !s.At.Before(end) || !sleep(ctx, min(pause, time.Until(end))) {
-			return s, gaps.list(), nil
+			return s, nil
 		}
 	}
 }

@@ -26,6 +26,9 @@ var owedCheck = inspect.Check[*Snapshot]{
 				inspect.Moment(deadline), inspect.Span(max(0, deadline.Sub(s.At))))
 			f.Note("deadline", inspect.Moment(deadline))
 		}
+		if s.Savepoint {
+			f.Severity = inspect.Warning // a job that runs on commits it at its next checkpoint
+		}
 		if len(e.Partitions) > 0 {
 			f.Subject.Topic, f.Subject.Partition = e.Partitions[0].Topic, &e.Partitions[0].Number
 		}

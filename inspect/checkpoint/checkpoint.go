@@ -28,7 +28,7 @@ type Checkpoint struct {
 	// Foreign names the sources and sinks whose state is in none of Kafka's formats.
 	Foreign []string `json:"other_connectors,omitempty"`
 
-	// Newer is the path of a later complete checkpoint beside this one.
+	// Newer is the path of a later complete checkpoint of the same job.
 	Newer string `json:"newer,omitempty"`
 	// Latest says that it lies in its job's directory, and that there is no later one there.
 	Latest bool `json:"latest"`

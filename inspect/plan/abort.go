@@ -34,7 +34,7 @@ func (r AbortRequest) Query(c *checkpoint.Checkpoint) txn.Query {
 		q.IDs, prefix = []string{r.ID}, name.Prefix
 	}
 	if prefix != "" {
-		q.Prefixes = []string{prefix}
+		q.Prefixes = jobOf(c, prefix)
 		for _, t := range promisedUnder(c, prefix) {
 			q.IDs = append(q.IDs, t.ID)
 		}
@@ -65,7 +65,7 @@ func (r AbortRequest) Plan(s *txn.Snapshot, c *checkpoint.Checkpoint) *Plan {
 	plan := p.plan(cmp.Or(r.ID, r.Prefix), actions)
 	if flink && c != nil && plan.Count(Planned) > 0 && !slices.ContainsFunc(actions, func(a Action) bool { return a.Forced }) {
 		plan.Afterwards = fmt.Sprintf("Restore the job from %s, and it writes these records again. "+
-			"This is safe only if the job has no later checkpoint or savepoint elsewhere.", c)
+			"This is safe only if the job is down, and has no later checkpoint or savepoint elsewhere.", c)
 	}
 	return plan
 }
@@ -99,21 +99,6 @@ func (p *planner) abort(t *txn.Transaction, accepted bool) Action {
 		a.Next = []string{"commit", "--checkpoint", p.checkpoint.Path, "--dry-run"}
 	}
 	return a
-}
-
-// life says why the transaction's writer may be running, or returns "".
-func (p *planner) life(t *txn.Transaction) string {
-	who := "Its producer"
-	if t.Sink != nil {
-		who = "The job under prefix " + t.Name.Prefix
-	}
-	switch {
-	case t.Alive():
-		return who + " is running. Stop it first."
-	case !p.Silent(t) && !t.Sink.JobEnded():
-		return fmt.Sprintf("%s may be running: it has not been silent for %s yet (--max-age).", who, inspect.Span(t.FailAfter))
-	}
-	return ""
 }
 
 func (p *planner) nothingOpen(r AbortRequest) Action {

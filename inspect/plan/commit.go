@@ -71,9 +71,9 @@ func (p *planner) againstCommit(t *txn.Transaction) string {
 		if job := p.mayCommit(prefix); job != "" {
 			return job
 		}
-		if sink := p.Sinks[prefix]; t.Alive() || sink != nil && sink.Moved {
-			return "The job under prefix " + prefix + " is running, and commits at its next completed checkpoint."
-		}
+	}
+	if t.Alive() || p.running(t.Name.Prefix) {
+		return "The job under prefix " + t.Name.Prefix + " is running, and commits at its next completed checkpoint."
 	}
 	if blind := p.blindSpot(t); blind != "" {
 		return blind

@@ -165,6 +165,9 @@ func TestAbort(t *testing.T) {
 		"another subtask wrote lately": {
 			crashed().with("p-1-8", txn.Ongoing, 0, 10).edit("p-1-8", stamped(time.Minute)), id("p-0-8"), acceptDataLoss, "may be running",
 		},
+		"its other sink is busy": {
+			changed(crashed().with("q-0-8", txn.Ongoing, 0, 1), func(s *scene) { s.held.Prefixes = []string{"p", "q"} }), prefix, acceptDataLoss, "may be running",
+		},
 		"an idle job checkpoints": {crashed().with("p-0-9", txn.Absent, 0, 0).later().with("p-0-9", txn.Empty, 0, 0), prefix, acceptDataLoss, "is running"},
 
 		"pooled":                       {pooled(), prefix, confirmation, ""},

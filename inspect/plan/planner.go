@@ -18,7 +18,9 @@ type planner struct {
 	ids        map[string]txn.Entry
 	writes     map[txn.Writer]txn.Write
 	lanes      map[lane][]slot
-	staleness  map[string]string // by prefix, once worked out
+	// These hold for a whole job, and are worked out once for each prefix.
+	staleness map[string]string
+	silent    map[string]bool
 }
 
 // A lane is one subtask of one sink, and a slot is one of its ids that exists.
@@ -36,7 +38,8 @@ type (
 func newPlanner(s *txn.Snapshot, c *checkpoint.Checkpoint) *planner {
 	p := &planner{
 		Assessment: txn.Assess(s), checkpoint: c,
-		ids: map[string]txn.Entry{}, writes: map[txn.Writer]txn.Write{}, lanes: map[lane][]slot{}, staleness: map[string]string{},
+		ids: map[string]txn.Entry{}, writes: map[txn.Writer]txn.Write{}, lanes: map[lane][]slot{},
+		staleness: map[string]string{}, silent: map[string]bool{},
 	}
 	for _, sample := range s.Samples {
 		maps.Copy(p.ids, sample.IDs)
@@ -78,6 +81,7 @@ func (p *planner) blindSpot(t *txn.Transaction) string {
 
 // plan adds to the actions what follows from those that are planned.
 func (p *planner) plan(answer string, actions []Action) *Plan {
+	slices.SortStableFunc(actions, func(a, b Action) int { return cmp.Compare(a.Entry.ID, b.Entry.ID) })
 	ending := map[txn.Writer]bool{}
 	oldest := map[inspect.Partition]txn.Write{}
 	for i, a := range actions {

@@ -104,7 +104,7 @@ func (a *Assessment) judge(h *history) *Transaction {
 		t.Silence, interval = a.since(t.Sink.LastStart), a.intervalOf(t.Sink)
 	}
 	t.QuietAfter, t.FailAfter = a.thresholds(interval)
-	if a.recall(t); t.seenAlive() {
+	if a.recall(t); t.Alive() {
 		t.Silence = 0
 	}
 
@@ -152,7 +152,7 @@ func (t *Transaction) judgeOngoing() {
 		t.leftBehind = t.Sink.leftBehind(t.Name, t.Entry)
 	}
 	old := t.Age >= t.QuietAfter
-	t.unsettled = t.leftBehind != "" || old && !t.seenAlive()
+	t.unsettled = t.leftBehind != "" || old && !t.Alive()
 
 	switch {
 	case t.Sink.JobEnded(), t.leftBehind != "" && t.watched >= minWatch:
@@ -163,15 +163,15 @@ func (t *Transaction) judgeOngoing() {
 		t.Verdict = Zombie
 	case t.Sink != nil && t.Sink.Pooling && t.Age < t.FailAfter:
 		// Its interval rests on one gap, which in another producer's pool means nothing.
-	case old && t.seenAlive():
+	case old && t.Alive():
 		t.Verdict, t.Confidence = Overdue, inspect.Confirmed
 	case old:
 		t.Verdict = Overdue
 	}
 }
 
-// seenAlive reports whether its writer, or any under its prefix, did something between samples.
-func (t *Transaction) seenAlive() bool { return t.written || t.Sink != nil && t.Sink.Moved }
+// Alive reports whether its writer, or any under its prefix, did something between samples.
+func (t *Transaction) Alive() bool { return t.written || t.Sink != nil && t.Sink.Moved }
 
 // Expiring reports whether the broker will soon abort the transaction.
 func (t *Transaction) Expiring() bool {

@@ -23,7 +23,7 @@ var overdueCheck = inspect.Check[*Assessment]{
 			f.Summary += t.Sink.Job.Standing() + "."
 		case t.written:
 			f.Summary += "is still being written."
-		case t.seenAlive():
+		case t.Alive():
 			f.Summary += fmt.Sprintf("the job under prefix %s is still running.", t.Name.Prefix)
 		default:
 			f.Summary += fmt.Sprintf("prefix %s began another only %s ago.", t.Name.Prefix, inspect.Span(t.Silence))

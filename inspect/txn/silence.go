@@ -2,9 +2,6 @@ package txn
 
 import "time"
 
-// Alive reports whether the transaction's writer, or its job, was seen at work.
-func (t *Transaction) Alive() bool { return t.seenAlive() || t.Sink != nil && t.Sink.Life == Looping }
-
 // Silent reports whether the transaction's writer, and its whole job, have made
 // no progress for as long as a zombie takes to fail a run.
 //

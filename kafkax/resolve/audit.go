@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/user"
 	"path/filepath"
+	"sync"
 	"syscall"
 	"time"
 
@@ -24,8 +25,7 @@ type AuditLog struct {
 
 	file   *os.File
 	common auditRecord
-	// pending says that a request has been recorded since the last outcome.
-	pending bool
+	sent   sync.Map // the actions that have a request on record
 }
 
 type auditRecord struct {
@@ -80,18 +80,20 @@ func (l *AuditLog) Close() { _ = l.file.Close() }
 func (l *AuditLog) intent(a *plan.Action, request, broker string) error {
 	record := l.common
 	record.Event, record.Action, record.Request, record.Broker = "request", a, request, broker
-	err := l.append(record)
-	l.pending = l.pending || err == nil
-	return err
+	if err := l.append(record); err != nil {
+		return err
+	}
+	l.sent.Store(a, true)
+	return nil
 }
 
 // outcome records how the action ended, if any request was sent for it.
 func (l *AuditLog) outcome(a *plan.Action) error {
-	if !l.pending {
+	if _, sent := l.sent.Load(a); !sent {
 		return nil
 	}
 	record := l.common
-	record.Event, record.Action, l.pending = "outcome", a, false
+	record.Event, record.Action = "outcome", a
 	return l.append(record)
 }
 

@@ -3,6 +3,7 @@ package resolve
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -14,16 +15,24 @@ import (
 // abortHang has the partition's leader write an abort marker, which closes
 // whatever this producer id has open there, and nothing of any other.
 func (r *resolver) abortHang(ctx context.Context, a *plan.Action) error {
-	hang := a.Writes[0]
 	// Connecting first spares the producer a fence where no marker can follow.
-	if _, err := r.markerLink(ctx, hang); err != nil {
+	if _, err := r.markerLink(ctx, a.Writes[0]); err != nil {
 		return err
 	}
-	if a.Fences() {
-		if err := r.fence(ctx, a); err != nil {
-			return err
-		}
+	if !a.Fences() {
+		return r.writeMarker(ctx, a)
 	}
+	if err := r.fence(ctx, a); err != nil {
+		return err
+	}
+	if err := r.writeMarker(ctx, a); err != nil {
+		return fmt.Errorf("its id was fenced, but then %w", err)
+	}
+	return nil
+}
+
+func (r *resolver) writeMarker(ctx context.Context, a *plan.Action) error {
+	hang := a.Writes[0]
 	l, err := r.markerLink(ctx, hang)
 	if err != nil {
 		return err

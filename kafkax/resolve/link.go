@@ -45,6 +45,8 @@ type link struct {
 
 // link connects, so that a failure to do so cannot be taken for a request that may have arrived.
 func (r *resolver) link(ctx context.Context, b *kafkax.Broker, d dialect) (*link, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	key := linkKey{b.Addr, d}
 	if l := r.links[key]; l != nil {
 		return l, nil

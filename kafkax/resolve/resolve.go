@@ -7,9 +7,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
+	"golang.org/x/sync/errgroup"
 
 	"example.com/fkinspect/inspect/plan"
 	"example.com/fkinspect/kafkax"
@@ -20,53 +23,66 @@ type doubt struct{ error }
 
 func doubtf(format string, args ...any) error { return doubt{fmt.Errorf(format, args...)} }
 
-var errChanged = errors.New("it changed at the last moment, so nothing was sent")
+var errChanged = errors.New("it changed at the last moment")
+
+// A job has a transaction for each subtask, and their timeout does not wait for a round trip each.
+const parallelActions = 16
 
 type resolver struct {
 	cluster *kafkax.Cluster
 	log     *AuditLog
-	links   map[linkKey]*link
+
+	mu    sync.Mutex
+	links map[linkKey]*link
 }
 
-// Apply carries out the planned actions in order, and gives each its outcome.
-// It returns an error only if the audit log lacks one of those outcomes.
+// Apply carries out the planned actions, and gives each its outcome. It returns
+// an error only if the audit log lacks one of those outcomes.
 //
-// Aborts stop at the first that is not done, since that may be a sign of life.
+// No abort begins after one that was not done, since that may be a sign of life.
 // Commits go on, because each of them saves records from a timeout.
 func Apply(ctx context.Context, cluster *kafkax.Cluster, p *plan.Plan, log *AuditLog) error {
-	r := resolver{cluster: cluster, log: log, links: map[linkKey]*link{}}
+	r := &resolver{cluster: cluster, log: log, links: map[linkKey]*link{}}
 	defer r.close()
+	var stopped atomic.Bool
+
+	var group errgroup.Group
+	group.SetLimit(parallelActions)
 	for i := range p.Actions {
 		a := &p.Actions[i]
-		if ctx.Err() != nil {
-			p.Cancel("The run ended before it was sent.")
-		}
-		if a.Outcome != plan.Planned {
-			continue
-		}
-
-		apply := r.end
-		if a.Hang {
-			apply = r.abortHang
-		}
-		err := apply(ctx, a)
-		if _, doubtful := errors.AsType[doubt](err); doubtful {
-			a.Outcome, a.Reason = plan.Unknown, fmt.Sprintf("Its outcome is unknown: %v. Running the command again is safe.", err)
-		} else if err != nil {
-			a.Refuse(fmt.Sprintf("It was left as it is: %v.", err))
-		} else {
-			a.Outcome = plan.Done
-		}
-
-		if err := log.outcome(a); err != nil {
-			p.Cancel("The audit log cannot be written.")
-			return err
-		}
-		if a.Outcome != plan.Done && a.Verb == plan.Abort {
-			p.Cancel("An abort before it was not done, which stops the whole plan.")
+		group.Go(func() error {
+			if a.Outcome == plan.Planned && ctx.Err() == nil && !stopped.Load() {
+				if r.apply(ctx, a); a.Outcome != plan.Done && a.Verb == plan.Abort {
+					stopped.Store(true)
+				}
+			}
+			return log.outcome(a)
+		})
+		if i == 0 {
+			_ = group.Wait() // the first goes alone, and so finds a missing ACL alone; Wait keeps its error
 		}
 	}
-	return nil
+	err := group.Wait()
+	if stopped.Load() {
+		p.Cancel("It was not sent, because another abort in the plan was not done.")
+	}
+	p.Cancel("It was not sent before the run was interrupted or ran out of time.")
+	return err
+}
+
+func (r *resolver) apply(ctx context.Context, a *plan.Action) {
+	write := r.end
+	if a.Hang {
+		write = r.abortHang
+	}
+	err := write(ctx, a)
+	if _, doubtful := errors.AsType[doubt](err); doubtful {
+		a.Outcome, a.Reason = plan.Unknown, fmt.Sprintf("Its outcome is unknown: %v. Running the command again is safe.", err)
+	} else if err != nil {
+		a.Refuse(fmt.Sprintf("It was left as it is: %v.", err))
+	} else {
+		a.Outcome = plan.Done
+	}
 }
 
 // rejection turns a broker's error code into an error. Only the codes that are

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/fkinspect/cmd/internal/render"
+	"example.com/fkinspect/flinkx"
 	"example.com/fkinspect/inspect"
 	"example.com/fkinspect/inspect/checkpoint"
 	"example.com/fkinspect/inspect/plan"
@@ -72,6 +73,12 @@ func (w *write) run() (err error) {
 		if w.held, err = w.readCheckpoint(w.cmd, w.checkpoint); err != nil {
 			return err
 		}
+	}
+	// A commit that a later checkpoint also holds does no harm, and has a deadline to meet.
+	if w.held != nil && w.request.Verb() == plan.Abort {
+		ctx, cancel := context.WithTimeout(w.cmd.Context(), w.timeout)
+		flinkx.FindSuccessor(ctx, w.held)
+		cancel()
 	}
 	if _, err := w.examine(w.cmd, w.plan); err != nil {
 		return err

@@ -59,6 +59,22 @@ func TestAbortEndsASilentTransactionOnce(t *testing.T) {
 	})
 }
 
+func TestAbortEndsEveryTransactionOfAWideJob(t *testing.T) {
+	kafkatest.EachShared(t, func(t *testing.T, c *kafkatest.Cluster) {
+		const subtasks = 40
+		topic, prefix := c.Topic(t, 1), kafkatest.Name("wide")
+		for subtask := range subtasks {
+			c.Writer(t, fmt.Sprintf("%s-%d-1", prefix, subtask)).Write(topic, 0, 1)
+		}
+		nested := c.Writer(t, prefix+"-eu-0-1").Write(topic, 0, 1)
+
+		done := write(t, c.Addr, "abort", "--prefix", prefix, "--yes", "--accept-data-loss").requireAll(t, subtasks, plan.Done)
+		assert.Len(t, done.audit, 2*subtasks)
+		nested.Commit()
+		assert.Equal(t, []string{nested.ID + " 0"}, c.ReadCommitted(t, topic))
+	})
+}
+
 func TestAbortRefusesWhatNoWriteCanHelp(t *testing.T) {
 	kafkatest.EachShared(t, func(t *testing.T, c *kafkatest.Cluster) {
 		topic, typo := c.Topic(t, 1), kafkatest.Name("typo")

@@ -148,7 +148,10 @@ func TestARunningJobAndItsOldCheckpointsAreRefused(t *testing.T) {
 		third.AwaitHalt()
 		third.Cancel()
 		awaitSilence()
-		write(t, c.Addr, "abort", "--prefix", spec.Prefix, "--checkpoint", first.Dir, "--yes").requireRefused(t, "The job went on")
+		write(t, c.Addr, "abort", "--prefix", spec.Prefix, "--checkpoint", first.Dir, "--yes").requireRefused(t, third.ID)
+		apart := filepath.Join(t.TempDir(), first.ID)
+		require.NoError(t, os.CopyFS(apart, os.DirFS(first.Dir)))
+		write(t, c.Addr, "abort", "--prefix", spec.Prefix, "--checkpoint", apart, "--yes").requireRefused(t, "The job went on")
 		write(t, c.Addr, "commit", "--checkpoint", third.Dir, "--yes").requireAll(t, 1, plan.Done)
 	})
 }
