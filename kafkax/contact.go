@@ -37,7 +37,7 @@ func (b *Broker) contact(ctx context.Context) (advertised []string, failure *Con
 		}
 		return advertised, nil
 	case b.err != nil:
-		failure = &ConnectError{StepDNS, "this is not an address", "Write it as HOST:PORT, with an IPv6 address in brackets."}
+		failure = &ConnectError{StepAddress, "this is not an address", "Write it as HOST:PORT, with an IPv6 address in brackets."}
 	case ctx.Err() != nil || errors.Is(err, errNoAnswer):
 		failure = b.link.silence()
 	default:

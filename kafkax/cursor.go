@@ -39,7 +39,11 @@ func (c *cursor) done() bool {
 
 // allowance starts small, since most cursors want only a record or two, and grows quickly.
 func (c *cursor) allowance() int32 {
-	return min(int32(firstAllowance)<<(2*min(c.rounds, 4)), bytesPerFetch)
+	allowance := min(int64(firstAllowance)<<(2*min(c.rounds, 4)), bytesPerFetch)
+	if c.budget > 0 {
+		allowance = min(allowance, c.budget-c.fetched+firstAllowance)
+	}
+	return int32(allowance)
 }
 
 // consume hands the records of one answer to visit. It decodes a batch at a

@@ -20,10 +20,11 @@ type Step string
 
 // The steps, in their order.
 const (
-	StepDNS  Step = "DNS"
-	StepTCP  Step = "TCP"
-	StepTLS  Step = "TLS"
-	StepSASL Step = "SASL"
+	StepAddress Step = "address"
+	StepDNS     Step = "DNS"
+	StepTCP     Step = "TCP"
+	StepTLS     Step = "TLS"
+	StepSASL    Step = "SASL"
 )
 
 // A ConnectError says at which step a connection failed, and why.

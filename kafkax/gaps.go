@@ -110,10 +110,10 @@ func reasonFor(err error) inspect.GapReason {
 }
 
 // isMove reports whether the error comes from a leader or coordinator that is
-// changing, or from a topic that was just created or deleted.
+// changing, or from a topic that was just created, deleted or trimmed.
 func isMove(err error) bool {
 	return isAny(err, kerr.NotLeaderForPartition, kerr.FencedLeaderEpoch, kerr.UnknownLeaderEpoch,
-		kerr.OffsetNotAvailable, kerr.UnknownTopicOrPartition, kerr.UnknownTopicID,
+		kerr.OffsetNotAvailable, kerr.OffsetOutOfRange, kerr.UnknownTopicOrPartition, kerr.UnknownTopicID,
 		kerr.NotCoordinator, kerr.CoordinatorLoadInProgress)
 }
 

@@ -19,6 +19,8 @@ var readOffsets = task{"read offsets", "Describe on the topic"}
 type offsetQuery struct {
 	timestamp     int64
 	readCommitted bool
+	// each holds a timestamp for each partition, in place of the one for all.
+	each map[inspect.Partition]int64
 }
 
 var (
@@ -86,6 +88,9 @@ func (l *Layout) offsetsRequest(partitions []inspect.Partition, query offsetQuer
 		for i, number := range numbers {
 			rows[i].Default()
 			rows[i].Partition, rows[i].Timestamp, rows[i].CurrentLeaderEpoch = number, query.timestamp, leaders[number].Epoch
+			if query.each != nil {
+				rows[i].Timestamp = query.each[inspect.Partition{Topic: name, Number: number}]
+			}
 		}
 		req.Topics = append(req.Topics, kmsg.ListOffsetsRequestTopic{Topic: name, Partitions: rows})
 	}
