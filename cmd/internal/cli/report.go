@@ -14,6 +14,7 @@ import (
 	"example.com/fkinspect/inspect"
 	"example.com/fkinspect/inspect/checkpoint"
 	"example.com/fkinspect/inspect/job"
+	"example.com/fkinspect/inspect/mirror"
 	"example.com/fkinspect/inspect/partitions"
 	"example.com/fkinspect/inspect/txn"
 	"example.com/fkinspect/inspect/watermark"
@@ -26,6 +27,7 @@ func rules() []inspect.Rule {
 		txn.Checks.Rules(),
 		job.Checks.Rules(),
 		checkpoint.Checks.Rules(),
+		mirror.Checks.Rules(),
 		partitions.Checks.Rules(),
 		watermark.Checks.Rules(),
 	)

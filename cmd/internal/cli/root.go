@@ -80,6 +80,7 @@ Exit codes: 0 clean, 1 findings, 2 bad usage or nothing could be inspected,
 		newExplainCommand(),
 		newPartitionsCommand(),
 		newWatermarkCommand(),
+		newMirrorCommand(),
 		newKBCommand(),
 	)
 	return root

@@ -15,7 +15,7 @@ import (
 )
 
 // TestTranscripts runs each file of testdata/transcripts against a demo cluster
-// of its own, at $ADDR. A line is the expected exit code and a command:
+// of its own, at $ADDR and $STANDBY. A line is the expected exit code and a command:
 //
 //	exit 1 fkinspect txn -b $ADDR
 func TestTranscripts(t *testing.T) {
@@ -26,6 +26,7 @@ func TestTranscripts(t *testing.T) {
 			if err == nil {
 				env.Defer(cluster.Close)
 				env.Setenv("ADDR", cluster.Addr)
+				env.Setenv("STANDBY", cluster.StandbyAddr)
 			}
 			return err
 		},

@@ -22,17 +22,19 @@ var scenes = []func(*Cluster, context.Context) error{
 	(*Cluster).stageNewPartition,
 	(*Cluster).stageIdlePartition,
 	(*Cluster).stageOverloadedJob,
+	(*Cluster).stageStandby,
 }
 
 // A Cluster is the running demo.
 type Cluster struct {
-	Addr string
+	Addr, StandbyAddr string
 	// Flink is the URL of a JobManager.
 	Flink string
 	// Tries holds command lines, without the address, that show what was staged.
 	Tries [][]string
 
 	fake        *kfake.Cluster
+	standby     *kfake.Cluster
 	client      *kgo.Client
 	coordinator *coordinator
 	jobManager  *http.Server
@@ -67,10 +69,13 @@ func (c *Cluster) Close() {
 	}
 	c.client.Close()
 	c.fake.Close()
+	if c.standby != nil {
+		c.standby.Close()
+	}
 }
 
 func (c *Cluster) newClient(options ...kgo.Opt) (*kgo.Client, error) {
-	return kgo.NewClient(append(options, kgo.SeedBrokers(c.Addr), kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.ProducerLinger(0))...)
+	return kgo.NewClient(append([]kgo.Opt{kgo.SeedBrokers(c.Addr), kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.ProducerLinger(0)}, options...)...)
 }
 
 // produce writes n records to a partition, and returns the first of them.

@@ -15,6 +15,7 @@ import (
 	"example.com/fkinspect/inspect/chain"
 	"example.com/fkinspect/inspect/checkpoint"
 	"example.com/fkinspect/inspect/job"
+	"example.com/fkinspect/inspect/mirror"
 	"example.com/fkinspect/inspect/partitions"
 	"example.com/fkinspect/inspect/plan"
 	"example.com/fkinspect/inspect/txn"
@@ -52,6 +53,10 @@ type Document struct {
 	Checkpoint *checkpoint.Checkpoint `json:"checkpoint,omitempty"`
 	Plan       *plan.Plan             `json:"plan,omitempty"`
 	Actions    []plan.Action          `json:"actions,omitzero"`
+
+	Mirror       []mirror.Row         `json:"mirror,omitzero"`
+	StartOffsets []mirror.StartOffset `json:"start_offsets,omitzero"`
+	Failover     *mirror.Failover     `json:"failover,omitempty"`
 
 	// Conclusion is the command's answer in one line, where it has one.
 	Conclusion string `json:"conclusion,omitempty"`

@@ -47,6 +47,7 @@ func (p *page) document(doc *Document) {
 	p.partitions(doc.Partitions)
 	p.watermark(doc)
 	p.prefixes(doc.Prefixes)
+	p.mirror(doc)
 
 	p.heading(doc.answer())
 }

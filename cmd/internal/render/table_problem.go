@@ -94,6 +94,8 @@ func (findings problem) others() string {
 			ids = append(ids, s.TransactionalID)
 		case s.Partition != nil:
 			partitions = append(partitions, inspect.Partition{Topic: s.Topic, Number: *s.Partition})
+		case s.Topic != "":
+			ids = append(ids, s.Topic)
 		}
 	}
 	more := fmt.Sprintf("%d more like it", len(findings)-1)

@@ -80,10 +80,15 @@ func (p *page) recommended(s *watermark.Settings) {
 	}
 	p.paragraph(strings.Join(append([]string{fmt.Sprintf("With a bound of %s, %s would be late.", spanOf(s.OutOfOrderness), late)}, s.Caveats...), " "))
 	for _, snippet := range []struct{ label, code string }{{"DataStream:", s.Java}, {"SQL:", s.SQL}} {
-		p.section()
-		p.paragraph(snippet.label)
-		for line := range strings.SplitSeq(snippet.code, "\n") {
-			p.WriteString("    " + plain(line) + "\n")
-		}
+		p.snippet(snippet.label, snippet.code)
+	}
+}
+
+// snippet writes code under a label. It is never wrapped, so that it can be pasted.
+func (p *page) snippet(label, code string) {
+	p.section()
+	p.paragraph(label)
+	for line := range strings.SplitSeq(code, "\n") {
+		p.WriteString("    " + plain(line) + "\n")
 	}
 }

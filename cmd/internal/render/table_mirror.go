@@ -1,0 +1,123 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/dustin/go-humanize"
+	"github.com/jedib0t/go-pretty/v6/text"
+
+	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/inspect/mirror"
+)
+
+// How many partitions the table shows with their lag, and with their place on the standby. JSON has them all.
+const laggingShown, placesShown = 10, 50
+
+func (p *page) mirror(doc *Document) {
+	if doc.Failover == nil {
+		return
+	}
+	if len(doc.Mirror) > 0 {
+		topics := slices.CompactFunc(slices.Clone(doc.Mirror), func(a, b mirror.Row) bool { return a.Topic == b.Topic })
+		p.heading(fmt.Sprintf("MIRROR  %s of %s, such as %s -> %s",
+			inspect.Count(len(doc.Mirror), "partition"), inspect.Count(len(topics), "topic"), topics[0].Topic, topics[0].TargetTopic))
+		if doc.Failover.PrimaryDown {
+			p.reached(doc.Mirror)
+		} else {
+			p.lagging(doc.Mirror)
+		}
+	}
+	p.startOffsets(doc.StartOffsets, doc.Failover.Restarts)
+	if len(doc.Failover.Steps) > 0 {
+		p.heading("STEPS", text.FgGreen)
+	}
+	for i, step := range doc.Failover.Steps {
+		p.prose(fmt.Sprintf("  %d. ", i+1), plain(step))
+	}
+}
+
+// lagging writes the partitions whose records have waited longest, and one line for those that are fully copied.
+func (p *page) lagging(rows []mirror.Row) {
+	behind := slices.DeleteFunc(slices.Clone(rows), func(row mirror.Row) bool { return valueOr(row.Lag, 1) == 0 })
+	slices.SortStableFunc(behind, func(a, b mirror.Row) int {
+		return cmp.Compare(valueOr(b.LagSeconds, math.Inf(1)), valueOr(a.LagSeconds, math.Inf(1)))
+	})
+	p.partialGrid([]string{"PARTITION", "NOT COPIED", "OLDEST", "COPIED TO OFFSET"}, len(behind), laggingShown, func(i int) []string {
+		row, oldest := behind[i], "unknown"
+		if row.LagSeconds != nil {
+			oldest = spanOf(*row.LagSeconds)
+		}
+		records := lag{records: valueOr(row.Lag, 0), bound: row.Exactness == inspect.AtMost, unknown: row.Lag == nil}
+		return []string{row.String(), records.String(), oldest, offsetOr(row.CopiedOffset, "-")}
+	})
+	if copied := len(rows) - len(behind); copied > 0 {
+		p.paragraph("Nothing waits on " + inspect.Count(copied, "partition") + ".")
+	}
+}
+
+// reached writes how far each partition got, as the standby alone shows it.
+func (p *page) reached(rows []mirror.Row) {
+	p.partialGrid([]string{"PARTITION", "COPIED AT LEAST TO", "STANDBY END", "LAST RECORD"}, len(rows), placesShown, func(i int) []string {
+		row, last := rows[i], "none"
+		if !row.LastTimestamp.IsZero() {
+			last = inspect.Moment(row.LastTimestamp)
+		} else if row.TargetEnd == nil {
+			last = "unknown"
+		}
+		return []string{row.String(), offsetOr(row.CopiedOffset, "unknown"), offsetOr(row.TargetEnd, "unknown"), last}
+	})
+}
+
+var startWords = map[inspect.Exactness]string{inspect.Exact: "exact", inspect.AtMost: "may replay"}
+
+func (p *page) startOffsets(rows []mirror.StartOffset, restarts []mirror.Restart) {
+	for len(rows) > 0 {
+		reader, n := rows[0].Reader, 1
+		for n < len(rows) && rows[n].Reader == reader {
+			n++
+		}
+		if reader.Group != "" {
+			p.heading("START OFFSETS  group "+reader.Group, text.FgGreen)
+		} else {
+			p.heading("START OFFSETS  source "+reader.Operator, text.FgGreen)
+		}
+		p.partialGrid([]string{"PARTITION", "PRIMARY", "STANDBY", ""}, n, placesShown, func(i int) []string {
+			row := rows[i]
+			return []string{row.String(), offsetOr(row.SourceOffset, "none"), offsetOr(row.TargetOffset, "unknown"), startWords[row.Exactness]}
+		})
+		if i := slices.IndexFunc(restarts, func(r mirror.Restart) bool { return r.Reader == reader }); i >= 0 {
+			p.snippet("DataStream:", restarts[i].Java)
+			for _, options := range restarts[i].SQL {
+				p.snippet("SQL:", options)
+			}
+		} else {
+			p.paragraph("No code is given while an offset is unknown.")
+		}
+		rows = rows[n:]
+	}
+}
+
+// partialGrid writes the first rows of a table, and counts the rest.
+func (p *page) partialGrid(header []string, rows, shown int, row func(int) []string) {
+	var lines [][]string
+	for i := range min(rows, shown) {
+		lines = append(lines, row(i))
+	}
+	if rows > 0 {
+		p.grid(header, lines)
+	}
+	if rows > shown {
+		p.paragraph("and " + humanize.Comma(int64(rows-shown)) + " more, which -o json lists")
+	}
+}
+
+func offsetOr(offset *int64, otherwise string) string {
+	if offset == nil {
+		return otherwise
+	}
+	return strconv.FormatInt(*offset, 10)
+}
