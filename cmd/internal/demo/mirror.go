@@ -25,7 +25,7 @@ const failedTask = `{"state":"FAILED","trace":"org.apache.kafka.connect.errors.C
 
 // stageStandby mirrors a topic to a second cluster. The task of its last partition failed a while ago.
 func (c *Cluster) stageStandby(ctx context.Context) (err error) {
-	const topic, target, group = "invoices", "primary.invoices", "accounts"
+	const topic, target, group = "refunds", "primary.refunds", "accounts"
 	const partitions, written, expired, uncopied = 3, 1500, 500, 300
 	if c.standby, err = kfake.NewCluster(kfake.NumBrokers(1), kfake.ClusterID("fkinspect-demo-standby")); err != nil {
 		return err
@@ -52,7 +52,7 @@ func (c *Cluster) stageStandby(ctx context.Context) (err error) {
 			end -= uncopied
 		}
 		for offset := range int64(written) {
-			record := kgo.Record{Topic: topic, Partition: p, Timestamp: at(offset), Value: fmt.Append(nil, "invoice ", offset)}
+			record := kgo.Record{Topic: topic, Partition: p, Timestamp: at(offset), Value: fmt.Append(nil, "refund ", offset)}
 			originals = append(originals, new(record))
 			if offset < expired || offset >= end {
 				continue
