@@ -104,7 +104,7 @@ func (c *checkRun) round(ctx context.Context, stderr io.Writer, status *render.S
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
 	cluster, err := c.connect(ctx, c.timeout, stderr)
-	if _, unreachable := errors.AsType[*kafkax.ConnectError](err); unreachable {
+	if failure, ok := errors.AsType[*kafkax.ConnectError](err); ok && failure.Step != kafkax.StepAddress {
 		// Its password or certificate may have been renewed. A pipe cannot be read twice.
 		if file, err := os.Stat(c.used.file); err == nil && file.Mode().IsRegular() {
 			c.used.loaded = nil

@@ -82,11 +82,6 @@ func (j *jobRound) examineSource(ctx context.Context, cluster *kafkax.Cluster, o
 		doc = &render.Document{Report: inspect.Report{Gaps: []inspect.Gap{j.gap(err)}}}
 	}
 	doc.Findings = slices.DeleteFunc(doc.Findings, func(f inspect.Finding) bool { return f.Check == "job-watermark-stalled" }) // Flink's part has it
-	for i := range doc.Findings {
-		if f := &doc.Findings[i]; f.Problem != "" {
-			f.Problem += " " + j.label // each job's source is a problem of its own
-		}
-	}
 	j.atSource = doc
 }
 

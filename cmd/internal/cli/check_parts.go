@@ -16,6 +16,9 @@ import (
 	"example.com/fkinspect/kafkax"
 )
 
+// wholeCluster names the part of the check that needs no file.
+const wholeCluster = "cluster"
+
 // examine asks Flink first, since its answers settle verdicts on Kafka, and then
 // reads Kafka's parts side by side. Only the cluster as a whole can fail it.
 func (c *checkRun) examine(ctx context.Context, cluster *kafkax.Cluster, status *render.Status) (*render.Document, error) {
@@ -35,11 +38,11 @@ func (c *checkRun) examine(ctx context.Context, cluster *kafkax.Cluster, status 
 	}
 
 	doc := &render.Document{Transactions: whole.Transactions, Prefixes: whole.Prefixes, Partitions: whole.Partitions}
-	c.add(doc, "cluster", whole)
+	c.add(doc, wholeCluster, whole)
 	var wiring []chain.Job
-	for _, j := range jobs {
-		c.add(doc, j.label+" on Flink", j.onFlink)
-		c.add(doc, j.label+" at its source", j.atSource)
+	for i, j := range jobs {
+		c.add(doc, fmt.Sprint("flink ", i), j.onFlink)
+		c.add(doc, fmt.Sprint("source ", i), j.atSource)
 		if j.job != nil {
 			wiring = append(wiring, chain.Job{ID: j.job.ID, Prefixes: j.prefixes, Groups: j.groups, Topics: j.source.Topics})
 		}
@@ -61,7 +64,12 @@ func (c *checkRun) add(doc *render.Document, name string, part *render.Document)
 	if c.lingering[name] == nil {
 		c.lingering[name] = &lingering{}
 	}
-	doc.Findings = append(doc.Findings, c.lingering[name].update(part.Report, time.Now())...)
+	for _, f := range c.lingering[name].update(part.Report, time.Now()) {
+		if f.Problem != "" && name != wholeCluster {
+			f.Problem += " (" + name + ")" // two jobs' idle partitions are two problems
+		}
+		doc.Findings = append(doc.Findings, f)
+	}
 	for _, gap := range part.Gaps {
 		if !slices.Contains(doc.Gaps, gap) {
 			doc.Gaps = append(doc.Gaps, gap)

@@ -37,7 +37,7 @@ var (
 
 // A jobConfig is one entry under jobs.
 type jobConfig struct {
-	// label names the entry in a gap. No two are alike.
+	// label names the entry in a gap.
 	label            string
 	flink            flinkFlags
 	prefixes, groups []string
