@@ -12,6 +12,7 @@ require (
 	github.com/aws/smithy-go v1.32.0
 	github.com/creack/pty v1.1.24
 	github.com/dustin/go-humanize v1.1.0
+	github.com/google/jsonschema-go v0.4.4
 	github.com/jcmturner/gokrb5/v8 v8.4.4
 	github.com/jedib0t/go-pretty/v6 v6.10.0
 	github.com/klauspost/compress v1.20.5

@@ -148,3 +148,21 @@ func TestMetricsNameNoIDAndInventNoZero(t *testing.T) {
 	assert.Contains(t, metrics, `fkinspect_blocked_offsets{partition="0",topic="orders"} 3`+"\n")
 	assert.Contains(t, metrics, `fkinspect_gaps{reason="denied"} 1`+"\n")
 }
+
+func TestThePageLoadsNothingAndFoldsTenThousandPartitions(t *testing.T) {
+	doc := named("orders")
+	for n := range int32(10_000) {
+		doc.Partitions = append(doc.Partitions, partitions.Row{Partition: inspect.Partition{Topic: "wide", Number: n}, LagSeconds: new(float64(n))})
+	}
+	page := written(t, "html", doc)
+	assert.Equal(t, 10_000, strings.Count(page, "<td>wide-"))
+	_, lag, _ := strings.Cut(page, "<h2>Consumer lag")
+	shown, _, _ := strings.Cut(lag, "<details")
+	assert.Equal(t, worstShown-1, strings.Count(shown, "<td>wide-"))
+	assert.Less(t, strings.Index(shown, "<td>orders-0"), strings.Index(shown, "<td>wide-9999<"), "a finding comes first, then the longest wait")
+
+	markup, _ := parsePage(t, page)
+	assert.NotContains(t, markup, "script")
+	assert.NotContains(t, markup, "src")
+	assert.NotRegexp(t, `url\(|@import`, page)
+}

@@ -25,8 +25,8 @@ var (
 	reportCSS string
 )
 
-// openProblems is how many problems the page shows in full before a click.
-const openProblems = 8
+// openStories is how many root causes the page shows in full before a click.
+const openStories = 8
 
 var reportTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("report").Funcs(template.FuncMap{"plain": plain}).Parse(reportHTML))
@@ -67,7 +67,7 @@ func writeHTML(w io.Writer, doc *Document) (err error) {
 			count++
 			problems = append(problems, htmlProblem{
 				Finding: s.problem[0], Number: count, Depth: s.depth, Whose: s.whose(), Because: s.because,
-				Fields: s.fields(), Open: count <= openProblems && !s.problem[0].Ignored,
+				Fields: s.fields(), Open: s.depth == 0 && len(page.Stories) < openStories && !s.problem[0].Ignored,
 			})
 		}
 		page.Stories = append(page.Stories, problems)
@@ -81,6 +81,11 @@ func writeHTML(w io.Writer, doc *Document) (err error) {
 	}
 	_, err = out.WriteTo(w)
 	return err
+}
+
+// OnlyInText reports whether the document has an answer that the page does not draw.
+func (p htmlPage) OnlyInText() bool {
+	return p.Plan != nil || p.Checkpoint != nil || p.Recommended != nil || len(p.Matches)+len(p.Corrections) > 0
 }
 
 // cited returns the articles that the document names.
