@@ -3,20 +3,28 @@ package bench
 import (
 	"fmt"
 	"testing"
+
+	"example.com/fkinspect/kafkax/kafkatest"
 )
 
 const transactionsCommand = "org.apache.kafka.tools.TransactionsCommand"
 
-func BenchmarkTxn(b *testing.B) {
-	c := largeCluster(b)
-	findHanging := job{expect: fmt.Sprint(hungProducer)}
+// findHanging is Kafka's own search, which takes one run for each broker.
+func findHanging(b *testing.B, c *kafkatest.Cluster) job {
+	b.Helper()
+	search := job{expect: fmt.Sprint(hungProducer)}
 	for _, broker := range c.Brokers {
-		findHanging.commands = append(findHanging.commands,
+		search.commands = append(search.commands,
 			kafkaTool(b, transactionsCommand, "--bootstrap-server", c.Addr, "find-hanging", "--broker-id", fmt.Sprint(broker.ID)))
 	}
+	return search
+}
+
+func BenchmarkTxn(b *testing.B) {
+	c := largeCluster(b)
 	for _, format := range []string{"table", "json"} {
 		b.Run(format, func(b *testing.B) {
-			compare(b, fkinspect(b, fmt.Sprint(hungProducer), "txn", "-b", c.Addr, "--observe", "0", "-o", format), findHanging)
+			compare(b, fkinspect(b, fmt.Sprint(hungProducer), "txn", "-b", c.Addr, "--observe", "0", "-o", format), findHanging(b, c))
 		})
 	}
 }

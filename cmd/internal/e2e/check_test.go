@@ -1,0 +1,129 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/kafkax/kafkatest"
+)
+
+func writeFile(t *testing.T, name, format string, args ...any) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	require.NoError(t, os.WriteFile(path, fmt.Appendf(nil, format, args...), 0o600))
+	return path
+}
+
+// about returns the findings that name one of these. A shared cluster has other tests' faults too.
+func (r result) about(names ...string) []inspect.Finding {
+	return slices.DeleteFunc(slices.Clone(r.Findings), func(f inspect.Finding) bool {
+		s := f.Subject
+		return !slices.ContainsFunc([]string{s.JobID, s.Prefix, s.Group, s.Topic}, func(name string) bool { return slices.Contains(names, name) })
+	})
+}
+
+// causesOf returns the first finding of each link from a root cause down to a group's being blocked.
+func (r result) causesOf(group string) (path []inspect.Finding) {
+	for _, c := range r.Chains {
+		for i, link := range c.Links {
+			if link.Check != "partition-blocked" || r.Findings[link.Findings[0]].Subject.Group != group {
+				continue
+			}
+			for at := &i; at != nil; at = c.Links[*at].Cause {
+				path = slices.Insert(path, 0, r.Findings[c.Links[*at].Findings[0]])
+			}
+			return path
+		}
+	}
+	return nil
+}
+
+func TestAnOverloadedOperatorLeadsTheChainThatBlocksAGroup(t *testing.T) {
+	kafkatest.EachFlink(t, func(t *testing.T, version kafkatest.FlinkVersion) {
+		s := newStage(t, version, nil)
+		// Each record closes a window, so the sink has something to write however slowly they pass.
+		began := time.Now().Add(-48 * time.Hour)
+		input := s.fed(20, func(n int, r *kgo.Record) { bulky(n, r); r.Timestamp = began.Add(time.Duration(n) * time.Second) })
+		job := s.window(input, kafkatest.Job{
+			Parallelism: 2, Params: map[string]any{"DelayMillis": 200}, Config: map[string]string{"execution.checkpointing.timeout": "3 s"},
+		})
+		healthy := s.start(kafkatest.Job{Rate: 5})
+		job.Await("three expiries", func(s kafkatest.JobStatus) bool { return s.Failed >= 3 })
+
+		billing := kafkatest.Name("billing")
+		config := writeFile(t, "fkinspect.yaml", `
+jobs:
+  - {flink: %[1]q, job: %s, prefix: %s}
+  - {flink: %[1]q, job: %[4]s, prefix: %s}
+  - {job: billing, group: %s}
+`, s.flink.URL, job.ID, job.Prefix, healthy.ID, healthy.Prefix, billing)
+
+		var r result
+		var path []inspect.Finding
+		want := []string{"job-backpressure", "job-checkpoint-failing", "txn-overdue", "partition-blocked"}
+		kafkatest.Await(t, "the first window's transaction to age", func() error {
+			stable, err := s.kafka.Admin.ListCommittedOffsets(t.Context(), job.Topic)
+			require.NoError(t, err)
+			s.kafka.Commit(t, billing, job.Topic, 0, stable[job.Topic][0].Offset)
+
+			r = report(t, s.kafka, "check", "--config", config, "--max-age", "10s", "--observe", "0")
+			path = r.causesOf(billing)
+			var checks []string
+			for _, f := range path {
+				checks = append(checks, f.Check)
+			}
+			if !slices.Equal(checks, want) {
+				return fmt.Errorf("the chain is %v; the findings are %+v", checks, r.about(job.ID, job.Prefix, billing))
+			}
+			return nil
+		})
+		assert.Equal(t, 1, r.exit)
+		assert.Equal(t, "enrich", path[0].Subject.Operator)
+		assert.Equal(t, "enrich", r.about(job.ID, job.Prefix, billing)[0].Subject.Operator, "the root cause comes first")
+		assert.Equal(t, job.Prefix, path[2].Subject.Prefix)
+		assert.Equal(t, []string{billing}, path[2].BlockedGroups)
+		assert.Contains(t, path[2].NextCommand, "job --job "+job.ID+" --flink "+s.flink.URL)
+
+		// Its own threshold: a loaded machine can delay a checkpoint past --max-age.
+		r = report(t, s.kafka, "check", "--config", config, "--observe", "0")
+		for _, f := range r.about(healthy.ID, healthy.Prefix, healthy.Topic) {
+			assert.False(t, f.Fails, "the healthy job has %+v", f)
+		}
+	})
+}
+
+func TestCheckFindsWhatTxnAndPartitionsFind(t *testing.T) {
+	kafkatest.EachShared(t, func(t *testing.T, c *kafkatest.Cluster) {
+		topic, group := c.Topic(t, 3), kafkatest.Name("billing")
+		c.Produce(t, topic, 0, 5)
+		c.Produce(t, topic, 1, 7)
+		c.Writer(t, kafkatest.Name("hung")).Hang(topic, 1, 3)
+		c.Writer(t, kafkatest.Name("healthy")).Write(topic, 2, 2)
+		for partition, offset := range []int64{2, 7, 0} {
+			c.Commit(t, group, topic, int32(partition), offset)
+		}
+
+		whole := report(t, c, "check", "--observe", "0", "--config", writeFile(t, "fkinspect.yaml", "jobs: {group: %s}", group))
+		groups := report(t, c, "partitions", "--observe", "0", "--group", group)
+		hang, blocked := report(t, c, "txn", "--observe", "0", "--topic", topic).only(t, "txn-hanging"), groups.only(t, "partition-blocked")
+		assert.Equal(t, []inspect.Finding{hang, blocked}, whole.about(topic))
+		assert.Equal(t, []inspect.Finding{hang, blocked}, whole.causesOf(group))
+
+		var lags []int64
+		for _, row := range whole.Partitions {
+			if row.Group == group {
+				lags = append(lags, *row.Lag)
+			}
+		}
+		assert.Equal(t, []int64{3, 0, 0}, lags)
+	})
+}
