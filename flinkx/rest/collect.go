@@ -39,7 +39,7 @@ func (c *Client) Jobs(ctx context.Context) ([]*job.Job, error) {
 	for i, j := range reply.Jobs {
 		jobs[i] = &job.Job{
 			ID: j.ID, Name: j.Name, State: j.State,
-			Submitted: j.Submitted.time(), Since: j.Since.time(), Now: (j.Submitted + j.Duration).time(),
+			Submitted: j.Submitted.time(), Since: max(j.Since, j.Submitted).time(), Now: (j.Submitted + j.Duration).time(),
 		}
 	}
 	return jobs, nil

@@ -46,7 +46,10 @@ func (r *reader) readGraph(ctx context.Context) bool {
 	}
 	j := r.job
 	j.State, j.Batch = reply.State, reply.Plan.Type == "BATCH"
-	j.Now, j.Since = reply.Now.time(), reply.Timestamps[reply.State].time()
+	j.Now = reply.Now.time()
+	if since := reply.Timestamps[reply.State]; since > 0 { // a job that has no graph yet has no times either
+		j.Since = since.time()
+	}
 
 	j.Operators = nil
 	operators := map[string]*job.Operator{}

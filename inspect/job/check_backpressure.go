@@ -13,6 +13,7 @@ const (
 	// Flink's UI calls backpressure above this share high.
 	backpressured = 0.5
 	overloaded    = 0.8
+	saturated     = 0.95
 	// Flink first measures idleness after five seconds, and until then calls a task fully busy.
 	warmUp = 10 * time.Second
 	// A source with fewer records left to read keeps up.
@@ -21,8 +22,9 @@ const (
 
 // backpressureCheck reports the operator that limits a job: it is busy, it does
 // not wait for the next one, and records pile up before it. It must not flag
-// the backpressured operators upstream, a busy one that keeps up, one that has
-// just started, or a batch job, which always runs at its limit.
+// the backpressured operators upstream, a busy one that keeps up, a source that
+// sleeps while it polls, one that has just started, or a batch job, which
+// always runs at its limit.
 var backpressureCheck = inspect.Check[*Snapshot]{
 	Rule: inspect.Rule{
 		ID:      "job-backpressure",
@@ -44,6 +46,10 @@ var backpressureCheck = inspect.Check[*Snapshot]{
 			f.Summary += fmt.Sprintf("its input waits for it %s of the time.", percent(o.inputBackpressure()))
 		case o.Source() && sample.Age >= warmUp && sample.Backlog != nil && *sample.Backlog >= minBacklog:
 			f.Summary += fmt.Sprintf("has %s left to read.", inspect.Count(*sample.Backlog, "record"))
+		case sample.Age >= warmUp && sample.Backlog != nil && busiest.Busy >= saturated:
+			// Kafka's source learns its backlog only as it fetches, which it stops doing when it is behind.
+			f.Summary += "has no time to spare."
+			f.Confidence, f.Settle = inspect.Suspected, "It may only just keep up. See whether its lag grows, with 'fkinspect partitions'."
 		default:
 			return nil
 		}

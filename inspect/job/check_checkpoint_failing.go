@@ -99,7 +99,7 @@ func (j *Job) wordFailures(latest Checkpoint, f *inspect.Finding) {
 }
 
 // cannotTrigger reports a running job whose checkpoints fail before they begin,
-// as when their directory cannot be made. Flink counts those, and lists none.
+// as when no id can be had from the HA store. Flink counts those, and lists none.
 func (j *Job) cannotTrigger() bool {
 	c := j.Checkpoints
 	if !j.checkpointing() || !j.up() || c.Failed < 3 {

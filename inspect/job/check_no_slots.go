@@ -2,6 +2,7 @@ package job
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -24,20 +25,20 @@ var noSlotsCheck = inspect.Check[*Snapshot]{
 		for _, j := range s.Jobs {
 			f := j.finding(nil)
 			f.Severity = inspect.Critical
-			waiting, waited := j.waiting()
+			waited, waits := j.waited()
+			short := s.Slots != nil && s.Slots.Free < max(1, j.slotsNeeded())
+			f.Summary = sentence("%s has waited %s for slots.", j.Label(), inspect.Span(waited))
 			switch {
 			case j.starved():
 				f.Summary = sentence("%s failed %s for want of slots, and is %s.", j.Label(), j.ago(j.Failures[0].At), j.State)
-			case waiting == 0:
+			case !waits, !short && (waited < slotPatience || j.State == Created):
 				continue
-			case waited >= slotPatience:
-				f.Summary = sentence("%s has waited %s for slots for %s.", j.Label(), inspect.Span(waited), inspect.Count(waiting, "subtask"))
-			case s.Slots != nil && s.Slots.Free < j.slotsNeeded():
+			case waited < slotPatience:
 				f.Severity = inspect.Info
-				f.Summary = sentence("%s has waited %s for slots for %s. TaskManagers may still be starting.",
-					j.Label(), inspect.Span(waited), inspect.Count(waiting, "subtask"))
-			default:
-				continue
+				f.Summary += " TaskManagers may still be starting."
+			case j.State == Created:
+				f.Confidence = inspect.Suspected
+				f.Settle = "The adaptive scheduler does not say since when it waits, and pauses like this to rescale. Look again in a minute."
 			}
 			if needed := j.slotsNeeded(); needed > 0 {
 				f.Note("needs", inspect.Count(needed, "slot"))
@@ -57,16 +58,15 @@ func (j *Job) starved() bool {
 		!j.up() && (j.State == Failed || !j.State.Ended())
 }
 
-// waiting counts the subtasks that have no slot, and says since when. The
-// adaptive scheduler keeps a job CREATED until it has enough.
-func (j *Job) waiting() (subtasks int, waited time.Duration) {
-	if j.Batch || j.State != Running && j.State != Created {
-		return 0, 0
+// waited reports whether the job waits for slots, and for how long it has. The
+// adaptive scheduler keeps a job CREATED, with no subtasks, until it has enough.
+func (j *Job) waited() (time.Duration, bool) {
+	since := j.Since
+	if len(j.Failures) > 0 {
+		since = inspect.Later(since, j.Failures[0].At)
 	}
-	for _, o := range j.Operators {
-		subtasks += o.Waiting
-	}
-	return subtasks, j.Now.Sub(j.Since)
+	unplaced := slices.ContainsFunc(j.Operators, func(o *Operator) bool { return o.Waiting > 0 })
+	return j.Now.Sub(since), j.State == Created || j.State == Running && unplaced && !j.Batch
 }
 
 // slotsNeeded sums the highest parallelism of each slot sharing group.

@@ -78,8 +78,10 @@ func TestFailures(t *testing.T) {
 			f.Failures = []Failure{{At: ago(minute), Trace: noSlots}, {At: ago(6 * minute), Trace: noSlots}, {At: ago(11 * minute), Trace: noSlots}}
 		}},
 		{"got its slots after all", "info confirmed exception", "has recovered", func(f fixture) { f.Failures = []Failure{{At: ago(minute), Trace: noSlots}} }},
-		{"waits for slots", "critical confirmed no-slots", "2 subtasks", func(f fixture) { f.enrich.Waiting = 2 }},
+		{"waits for slots", "critical confirmed no-slots", "has waited 25h", func(f fixture) { f.enrich.Waiting = 2 }},
 		{"TaskManagers are starting", "info confirmed no-slots", "may still be starting", func(f fixture) { f.enrich.Waiting, f.Since = 2, ago(second) }},
+		{"the adaptive scheduler waits", "critical suspected no-slots", "has waited 25h", func(f fixture) { f.State, f.Operators = Created, nil }},
+		{"and lets free slots settle", "", "", func(f fixture) { f.State, f.Operators, f.snapshot.Slots.Free = Created, nil, 1 }},
 		{"about to be deployed", "", "", func(f fixture) { f.enrich.Waiting, f.Since, f.snapshot.Slots.Free = 2, ago(second), 2 }},
 		{"a later stage of a batch", "", "", func(f fixture) { f.enrich.Waiting, f.Batch = 2, true }},
 	})
@@ -132,6 +134,10 @@ func TestLoad(t *testing.T) {
 		{"one chain with a backlog", "warning confirmed backpressure", "50,000 records left", func(f fixture) {
 			f.source.last().Subtasks[0].Busy, f.source.last().Backlog = 1, new(int64(50_000))
 		}},
+		{"one chain, and a stale backlog", "warning suspected backpressure", "no time to spare", func(f fixture) {
+			f.source.last().Subtasks[0].Busy, f.source.last().Backlog = 1, new(int64(0))
+		}},
+		{"a source that sleeps as it polls", "", "", func(f fixture) { f.source.last().Subtasks[0].Busy = 1 }},
 		{"just started", "", "", func(f fixture) {
 			f.source.last().Subtasks[0].Busy, f.source.last().Backlog, f.source.last().Age = 1, new(int64(50_000)), second
 		}},

@@ -18,8 +18,12 @@ func (f Failure) Root() (exception, frame string) {
 		trace = trace[at+len("\nCaused by: "):]
 	}
 	line, rest, _ := strings.Cut(trace, "\n")
-	if _, frames, ok := strings.Cut("\n"+rest, "\n\tat "); ok {
-		frame, _, _ = strings.Cut(frames, "\n")
+	for text := range strings.Lines(rest) {
+		// The JDK and Flink's assertions throw on behalf of their callers.
+		if at, ok := strings.CutPrefix(text, "\tat "); ok && !strings.HasPrefix(at, "java.") && !strings.Contains(at, ".Preconditions.") {
+			frame = at
+			break
+		}
 	}
 	// A failure that crossed the network is wrapped, with its own class as the message.
 	line = strings.TrimPrefix(strings.TrimSpace(line), "org.apache.flink.util.SerializedThrowable: ")

@@ -22,7 +22,7 @@ func TestRootIsTheLastCauseWithoutItsData(t *testing.T) {
 		"ConsumerRecord(topic = orders, value = top secret)": "...",
 	} {
 		trace := "org.example.Outer: wraps it\n\tat Outer.run(Outer.java:1)\n" +
-			"Caused by: org.apache.flink.util.SerializedThrowable: java.io.IOException: " + message + "\nsecond line\n\tat Inner.run(Inner.java:2)\n\t... 9 more\n"
+			"Caused by: org.apache.flink.util.SerializedThrowable: java.io.IOException: " + message + "\nsecond line\n\tat java.base/java.lang.Long.parseLong(Long.java:711)\n\tat Inner.run(Inner.java:2)\n\t... 9 more\n"
 		exception, frame := Failure{Trace: trace}.Root()
 		assert.Equal(t, "java.io.IOException: "+want, exception)
 		assert.Equal(t, "Inner.run(Inner.java:2)", frame)

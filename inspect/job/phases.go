@@ -11,20 +11,17 @@ import (
 
 // blame adds to a finding where the checkpoint got stuck.
 func (j *Job) blame(c Checkpoint, f *inspect.Finding) {
-	holdup := j.Checkpoints.Holdup
-	if holdup != nil {
-		f.Note("not acknowledged by", fmt.Sprintf("%d of %s of %s",
-			len(holdup.Subtasks), inspect.Count(holdup.Operator.Parallelism, "subtask"), holdup.Operator.label()))
-	}
 	if c.Status == Aborted && !c.Expired() {
 		// One subtask's refusal ends the checkpoint for all, and Flink does not say whose it was.
 		f.Names["phase"] = "declined"
 		return
 	}
+	holdup := j.Checkpoints.Holdup
 	if holdup == nil {
 		return
 	}
 	o := holdup.Operator
+	f.Note("not acknowledged by", fmt.Sprintf("%d of %s", len(holdup.Subtasks), inspect.Count(o.Parallelism, "subtask")))
 	slowest := slices.MaxFunc(holdup.Subtasks, o.compare)
 	f.Subject.Operator, f.Subject.Subtask = o.Name, &slowest.Subtask
 	phase, how := o.slowPhase(slowest)

@@ -188,6 +188,14 @@ var jobScenes = []jobScene{{
 	},
 	finds: []string{"critical job-dropped-commits"},
 }, {
+	name:    "adaptive-without-slots",
+	cluster: map[string]string{"jobmanager.scheduler": "adaptive", "taskmanager.numberOfTaskSlots": "1"},
+	stage: func(s *stage) *kafkatest.RunningJob {
+		s.start(kafkatest.Job{}).AwaitCheckpoints(1)
+		return s.start(kafkatest.Job{})
+	},
+	finds: []string{"info job-no-slots"},
+}, {
 	name: "misconfigured",
 	cluster: map[string]string{
 		"taskmanager.numberOfTaskSlots": "1", "slot.request.timeout": "1 s", "resourcemanager.standalone.start-up-time": "1 s",
