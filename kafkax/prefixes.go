@@ -16,8 +16,9 @@ import (
 )
 
 const (
-	maxTimeoutSetting = "transaction.max.timeout.ms"
-	idExpirySetting   = "transactional.id.expiration.ms"
+	maxTimeoutSetting     = "transaction.max.timeout.ms"
+	idExpirySetting       = "transactional.id.expiration.ms"
+	producerExpirySetting = "producer.id.expiration.ms"
 )
 
 var readBrokerSettings = task{"read " + maxTimeoutSetting, "DescribeConfigs on the cluster"}
@@ -106,16 +107,18 @@ func (s *scan) readBrokerLimits(ctx context.Context) {
 
 func (b *Broker) limits(ctx context.Context, nodeID int32) (txn.BrokerLimits, error) {
 	limits := txn.BrokerLimits{Addr: b.Addr}
+	targets := map[string]*time.Duration{
+		maxTimeoutSetting: &limits.MaxTimeout, idExpirySetting: &limits.IDExpiry, producerExpirySetting: &limits.ProducerExpiry,
+	}
 	req := kmsg.NewPtrDescribeConfigsRequest()
 	req.Resources = []kmsg.DescribeConfigsRequestResource{{
 		ResourceType: kmsg.ConfigResourceTypeBroker, ResourceName: strconv.Itoa(int(nodeID)),
-		ConfigNames: []string{maxTimeoutSetting, idExpirySetting},
+		ConfigNames: slices.Collect(maps.Keys(targets)),
 	}}
 	resp, err := req.RequestWith(ctx, b)
 	if err != nil {
 		return limits, err
 	}
-	targets := map[string]*time.Duration{maxTimeoutSetting: &limits.MaxTimeout, idExpirySetting: &limits.IDExpiry}
 	for _, resource := range resp.Resources {
 		err = errors.Join(err, kerr.ErrorForCode(resource.ErrorCode))
 		for _, setting := range resource.Configs {

@@ -175,6 +175,8 @@ func (s *scan) readIDs(ctx context.Context) {
 	s.layout.describe(ctx, ids, s.first.IDs, &s.gaps)
 	s.layout.describeNamed(ctx, s.snapshot.IDs, s.first.IDs, &s.gaps)
 
+	defer s.first.Thin()
+	s.first.At = time.Now() // until the brokers' clock is known
 	for range neighbourRounds {
 		ids, known := s.snapshot.Neighbours(s.first), len(s.first.IDs)
 		// An ACL may name an id and not its neighbours, which then stay unknown.

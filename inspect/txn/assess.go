@@ -14,6 +14,8 @@ const (
 	quietIntervals = 3
 	// One slow checkpoint must not page anyone, so no younger transaction fails a run.
 	minFailAge = 5 * time.Minute
+	// A job whose ids do not show its interval may have one as long as brokers allow by default.
+	longestInterval = 15 * time.Minute
 	// A transaction is expiring once it has used this share of its timeout.
 	expiringShare = 0.8
 )
@@ -59,8 +61,9 @@ type Transaction struct {
 
 	*history
 	memory     recollection
-	leftBehind string // the evidence, if its writer has moved on without it
-	unsettled  bool   // a later sample could change the verdict
+	unchanged  time.Duration // how long it was seen in this state, by earlier runs too
+	leftBehind string        // the evidence, if its writer has moved on without it
+	unsettled  bool          // a later sample could change the verdict
 }
 
 // Assess gives each open transaction that the query covers a verdict.
@@ -74,7 +77,7 @@ func Assess(s *Snapshot) *Assessment {
 	}
 	for id, entry := range s.Samples[0].IDs {
 		// One that ended while it was watched blocks nobody.
-		if h := ids[id]; entry.State.Open() && s.Covers(entry) && !h.changed() {
+		if h := ids[id]; h.stillOpen() && s.Covers(entry) {
 			a.Transactions = append(a.Transactions, a.judge(h))
 		}
 	}
@@ -95,7 +98,7 @@ func Assess(s *Snapshot) *Assessment {
 }
 
 func (a *Assessment) judge(h *history) *Transaction {
-	t := &Transaction{Entry: h.last, history: h, Verdict: Healthy, Confidence: inspect.Suspected}
+	t := &Transaction{Entry: h.last, history: h, unchanged: h.steadyFor(), Verdict: Healthy, Confidence: inspect.Suspected}
 	t.Age = a.since(t.Start)
 	t.Silence = t.Age
 	var interval time.Duration
@@ -103,7 +106,7 @@ func (a *Assessment) judge(h *history) *Transaction {
 		t.Name, t.Sink = name, a.Sinks[name.Prefix]
 		t.Silence, interval = a.since(t.Sink.LastStart), a.intervalOf(t.Sink)
 	}
-	t.QuietAfter, t.FailAfter = a.thresholds(interval)
+	t.QuietAfter, t.FailAfter = a.thresholds(t, interval)
 	if a.recall(t); t.Alive() {
 		t.Silence = 0
 	}
@@ -124,10 +127,12 @@ func (a *Assessment) since(start time.Time) time.Duration {
 }
 
 // thresholds returns the ages at which a transaction is noted, and fails a run.
-func (q Query) thresholds(interval time.Duration) (quiet, fail time.Duration) {
+func (q Query) thresholds(t *Transaction, interval time.Duration) (quiet, fail time.Duration) {
 	switch {
 	case q.MaxAge > 0:
 		return q.MaxAge, q.MaxAge
+	case interval == 0 && t.Sink != nil:
+		return minFailAge, max(minFailAge, min(t.expiringAge(), longestInterval))
 	case interval == 0:
 		return minFailAge, minFailAge
 	default:
@@ -140,9 +145,9 @@ func (q Query) thresholds(interval time.Duration) (quiet, fail time.Duration) {
 func (t *Transaction) judgePreparing(observe time.Duration) {
 	t.unsettled = true
 	switch {
-	case t.watched >= minWatch:
+	case t.unchanged >= minWatch:
 		t.Verdict, t.Confidence = Stuck, inspect.Confirmed
-	case t.Age >= t.FailAfter, observe > 0 && t.watched >= observe:
+	case t.Age >= t.FailAfter && !t.changed(), observe > 0 && t.unchanged >= observe:
 		t.Verdict = Stuck
 	}
 }
@@ -155,13 +160,13 @@ func (t *Transaction) judgeOngoing() {
 	t.unsettled = t.leftBehind != "" || old && !t.Alive()
 
 	switch {
-	case t.Sink.JobEnded(), t.leftBehind != "" && t.watched >= minWatch:
+	case t.Sink.JobEnded(), t.leftBehind != "" && t.unchanged >= minWatch:
 		t.Verdict, t.Confidence = Zombie, inspect.Confirmed
 	case old && t.awaitsCheckpoint():
 		t.Verdict, t.Confidence, t.unsettled = Overdue, inspect.Confirmed, false
 	case old && (t.leftBehind != "" || t.Silence >= t.QuietAfter):
 		t.Verdict = Zombie
-	case t.Sink != nil && t.Sink.Pooling && t.Age < t.FailAfter:
+	case t.Sink != nil && t.Sink.pool && t.Age < t.FailAfter:
 		// Its interval rests on one gap, which in another producer's pool means nothing.
 	case old && t.Alive():
 		t.Verdict, t.Confidence = Overdue, inspect.Confirmed
@@ -175,7 +180,11 @@ func (t *Transaction) Alive() bool { return t.written || t.Sink != nil && t.Sink
 
 // Expiring reports whether the broker will soon abort the transaction.
 func (t *Transaction) Expiring() bool {
-	return t.State == Ongoing && !t.TwoPhase() && t.Timeout > 0 && t.Age.Seconds() >= expiringShare*t.Timeout.Seconds()
+	return t.State == Ongoing && !t.TwoPhase() && t.Timeout > 0 && t.Age >= t.expiringAge()
+}
+
+func (t *Transaction) expiringAge() time.Duration {
+	return time.Duration(expiringShare * float64(t.Timeout))
 }
 
 // Troubled reports whether there is a finding about the transaction.

@@ -101,7 +101,7 @@ func (c *Census) Telling(q Query) []string {
 }
 
 // telling chooses among the ids of one subtask: the newest, the newest used
-// and aborted ones, and with everyFront, all that a writer could be at. A job
+// ones and those after them, the newest aborted ones, and with everyFront, all that a writer could be at. A job
 // that was restored from an old checkpoint is far below the newest, on an id
 // that is not committed.
 func telling(ids []listed, forInterval, everyFront bool) []int64 {
@@ -120,7 +120,7 @@ func telling(ids []listed, forInterval, everyFront bool) []int64 {
 			nextFront = i
 		}
 		nearFront := nextFront-i <= intervalIDs || i > 0 && !ids[i-1].committed
-		if len(ids)-i <= few || id.used && used > 0 || id.aborted && aborted > 0 || everyFront && nearFront {
+		if len(ids)-i <= few || (id.used || i > 0 && ids[i-1].used) && used > 0 || id.aborted && aborted > 0 || everyFront && nearFront {
 			chosen = append(chosen, id.n)
 		}
 		if id.used {

@@ -19,8 +19,8 @@ var stuckCheck = inspect.Check[*Assessment]{
 		f.Severity = inspect.Critical
 		f.Summary = fmt.Sprintf("%s is stuck in %s. Its outcome is decided, but its coordinator cannot write the markers, and it will never time out.",
 			t.ID, t.State)
-		if t.watched > 0 {
-			f.Note("unchanged for", inspect.Span(t.watched))
+		if t.unchanged > 0 {
+			f.Note("unchanged for", inspect.Span(t.unchanged))
 		}
 		if t.Confidence == inspect.Suspected {
 			f.Settle = "A healthy commit passes through this state too. Watch it for a second or more, with --observe."

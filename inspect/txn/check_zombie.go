@@ -39,8 +39,8 @@ var zombieCheck = inspect.Check[*Assessment]{
 		if IsLegacy(t.ID) {
 			f.Names = map[string]string{"legacy": "yes"}
 		}
-		if t.watched > 0 {
-			f.Note("unchanged for", inspect.Span(t.watched))
+		if t.unchanged > 0 {
+			f.Note("unchanged for", inspect.Span(t.unchanged))
 		}
 		if !t.TwoPhase() {
 			f.Note("times out", inspect.Moment(t.Deadline()))

@@ -47,6 +47,11 @@ func TestOngoingTransactions(t *testing.T) {
 		"no neighbours, young":     {listing: "at 299s\n ledger Ongoing start=0s"},
 		"no neighbours, old":       {listing: "at 301s\n ledger Ongoing start=0s", want: []string{"txn-zombie critical suspected"}},
 		"the local clock is early": {listing: "at -10m" + history30s},
+		"no interval, Flink's":     {listing: "at 6m\n p-0-1 Ongoing start=0s timeout=1h", want: []string{"txn-zombie info suspected"}},
+		"and past any usual one":   {listing: "at 15m\n p-0-1 Ongoing start=0s timeout=1h", want: []string{"txn-zombie critical suspected"}},
+		"an outage is no interval": {listing: "at 45m\n p-0-0 CompleteCommit start=-10h\n p-0-1 Ongoing start=0s timeout=1h", want: []string{"txn-zombie critical suspected"}},
+		"stuck while watched":      {listing: "at 6m" + history30s + "at 361s\n p-0-8 PrepareCommit start=0s\n at 365s", want: []string{"txn-stuck critical confirmed"}},
+		"caught as it commits":     {listing: "at 6m" + history30s + "at 365s\n p-0-8 PrepareCommit start=0s"},
 		"ten-minute checkpoints": {listing: `at 12m
 			p-0-6 CompleteCommit start=-20m
 			p-0-7 CompleteCommit start=-10m
@@ -73,6 +78,7 @@ func TestTransactionsLeftBehind(t *testing.T) {
 		"its subtask is gone":      {listing: "at 29s" + scaledDown + "p-0-12 CompleteCommit start=40s\n at 45s", want: []string{"txn-zombie critical confirmed"}},
 		"it missed a notification": {listing: "at 25s" + scaledDown + "at 29s"},
 		"a pool from 0":            {listing: "at 40s\n tx-1-0 Ongoing start=0s\n tx-1-1 CompleteCommit start=39s\n at 42s"},
+		"a slow pool from 1":       {listing: "at 4s\n tx-1-1 Ongoing start=0s timeout=1m\n tx-1-2 CompleteCommit start=3s timeout=1m\n at 9s"},
 		"a pool from 1":            {listing: "at 40s\n tx-1-1 Ongoing start=0s\n tx-1-2 CompleteCommit start=39s\n at 42s\n tx-1-2 CompleteCommit start=41s"},
 	}.run(t)
 }

@@ -12,7 +12,7 @@ func (a *Assessment) judgeCollision(s *Sink) {
 	// Other producers name their pools as POOLING does, and write them all at
 	// once. Only a user who names the prefix vouches that it is Flink's.
 	named := slices.Contains(a.Prefixes, s.Prefix)
-	if !named && (s.Pooling || s.reusesIDs() || !s.any(func(id slot) bool { return slices.ContainsFunc(id.seen, a.Covers) })) {
+	if !named && (s.pool || !s.any(func(id slot) bool { return slices.ContainsFunc(id.seen, a.Covers) })) {
 		return
 	}
 	hinted := false
@@ -29,20 +29,6 @@ func (a *Assessment) judgeCollision(s *Sink) {
 	recent := !s.LastStart.IsZero() && a.since(s.LastStart) < max(quietIntervals*s.Interval, loopSilence)
 	s.unsettled = s.Collision != inspect.Confirmed && (s.Collision != "" || recent && (hinted || s.disturbed(named)))
 }
-
-// reusesIDs reports whether the ids were seen to hold one transaction after
-// another. Under INCREMENTING, it takes a restart to use an id again.
-func (s *Sink) reusesIDs() bool {
-	return s.any(func(id slot) bool {
-		first, last := id.seen[0], id.last
-		reuses := id.transactions() - 1
-		// Transaction version 2 raises the epoch once for each, and a restart at least once more.
-		return reuses > 0 && !first.Start.IsZero() && last.Epoch == first.Epoch || reuses >= poolReuses
-	})
-}
-
-// poolReuses is more uses of one id than two jobs that fence each other get through in a watch.
-const poolReuses = 5
 
 // poolingWatch is the least time that a POOLING sink is watched, as no single listing shows its collision.
 const poolingWatch = 5 * time.Second

@@ -131,7 +131,9 @@ func (found *signs) findInterleaved(ids []reading, now time.Time, interval time.
 		if !used[front+1].Start.Before(at) || now.Sub(at) > quietIntervals*max(interval, at.Sub(used[front-1].Start)) {
 			continue // in order, or left by a collision that is over
 		}
-		for back := front; back > 0 && back > front-quietIntervals; back-- {
+		// The two may checkpoint at different intervals, and a sign lasts for three of the longer.
+		since := now.Add(-quietIntervals * paceOf(used[front+1:]))
+		for back := front; back > 0 && (back > front-quietIntervals || used[back].Start.After(since)); back-- {
 			a, b := used[back-1], used[back]
 			for _, c := range used[front+1:] {
 				if !c.Start.After(a.Start) || !c.Start.Before(b.Start) {
@@ -147,6 +149,14 @@ func (found *signs) findInterleaved(ids []reading, now time.Time, interval time.
 			}
 		}
 	}
+}
+
+// paceOf returns the time between the starts of the two highest ids, or zero.
+func paceOf(used []reading) time.Duration {
+	if len(used) < 2 {
+		return 0
+	}
+	return used[len(used)-1].Start.Sub(used[len(used)-2].Start)
 }
 
 // probeStoppedBetween reports whether a restart may have left the ids from high

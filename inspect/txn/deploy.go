@@ -36,12 +36,12 @@ func prefixFinding(prefix string) inspect.Finding {
 
 // adviseDeploy weighs a finding about a job that is not committing. Restoring
 // that job is the cure, so it must not be held up. Starting another under its
-// prefix aborts what it owes, however young.
+// prefix aborts what it owes.
 func (a *Assessment) adviseDeploy(s *Sink, f *inspect.Finding) {
 	switch {
 	case a.upgrades(s.Prefix):
 		f.Severity, f.Next = inspect.Info, nil
-		f.Summary += " " + s.restoreAdvice()
+		f.Summary += " The deploy must " + s.restoreAdvice() + "."
 	case a.gates(s.Prefix):
 		f.Severity, f.Next = inspect.Critical, []string{"txn", "--prefix", s.Prefix, "--upgrade"}
 		f.Summary += " A start without its state would abort what its last checkpoint promised."
@@ -50,10 +50,10 @@ func (a *Assessment) adviseDeploy(s *Sink, f *inspect.Finding) {
 
 func (s *Sink) restoreAdvice() string {
 	if len(s.Open) == 0 {
-		return "Restore from state."
+		return "restore from state"
 	}
 	first := slices.MinFunc(s.Open, func(a, b *Transaction) int { return a.Deadline().Compare(b.Deadline()) })
-	return "Restore from state before " + inspect.Moment(first.Deadline()) + "."
+	return "restore from state before " + inspect.Moment(first.Deadline())
 }
 
 // whyNot words the reason against a deploy that each check gives.
@@ -109,7 +109,9 @@ func (a *Assessment) whyDeploy(prefix string) string {
 	case !a.Deploy.Upgrade:
 		return "what was found under " + prefix + " is ignored"
 	case s.Life == Dead || s.Life == Looping:
-		return strings.TrimSuffix("r"+s.restoreAdvice()[1:], ".")
+		return s.restoreAdvice()
+	case s.Life == Unsettled && len(s.Open) > 0:
+		return "nothing under " + prefix + " stands in the way of an upgrade; if its job is down, " + s.restoreAdvice()
 	default:
 		return "nothing under " + prefix + " stands in the way of an upgrade"
 	}

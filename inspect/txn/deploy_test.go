@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+
+	"example.com/fkinspect/inspect"
 )
 
 // stoppedAt0 is a job that checkpointed every minute, and was stopped with a savepoint at time 0.
@@ -33,9 +35,13 @@ func TestLifeOfAPrefix(t *testing.T) {
 		"idle for an hour, then gone":   {plain, "at 2h" + stoppedAt0 + "p-0-68 Empty", stopped},
 		"restored a day later and idle": {plain, "at 24h" + stoppedAt0 + "p-0-9 Empty epoch=2\n p-0-10 Empty", unsettled},
 		"and seen to checkpoint":        {plain, "at 24h" + stoppedAt0 + "at 24h0m1s\n p-0-10 Empty", []string{"prefix-in-use critical confirmed"}},
+		"a burst across a barrier":      {plain, "at 11m\n p-0-3 CompleteCommit start=-2s\n p-0-4 CompleteCommit start=0s\n p-0-5 Empty\n at 665s", unsettled},
+		"the new job's interval":        {gate(Deploy{Interval: 10 * time.Second}), "at 10m\n p-0-3 CompleteCommit start=0s\n p-0-13 Empty", unsettled},
+		"one restore after a stop":      {plain, "at 1m" + stoppedAt0 + "p-0-9 Empty epoch=2\n p-0-10 Empty epoch=1\n p-0-11 Empty", unsettled},
+		"moved on from one":             {plain, "at 2m" + history30s + "p-0-9 CompleteCommit start=30s", append([]string{"txn-zombie info suspected"}, unsettled...)},
 		"never wrote":                   {plain, "at 0s\n p-0-1 Empty\n at 5s", unsettled},
 		"never wrote, watched enough":   {gate(Deploy{Interval: time.Second}), "at 0s\n p-0-1 Empty\n at 5s", stopped},
-		"dead, however young":           {plain, "at 91s" + history30s, []string{"txn-zombie critical suspected"}},
+		"dead for three intervals":      {plain, "at 91s" + history30s, []string{"txn-zombie critical suspected"}},
 		"dead, to upgrade":              {upgrade, "at 59m" + history30s, []string{"txn-zombie info suspected", "txn-expiring info confirmed"}},
 		"failing checkpoints, upgrade":  {upgrade, "at 6m" + history30s + "at 361s\n p-0-9 Empty", []string{"txn-overdue info confirmed"}},
 	}.run(t)
@@ -67,6 +73,10 @@ func TestCollisionsThatRealJobsRarelyHoldStill(t *testing.T) {
 			p-0-6 Empty epoch=0
 			p-0-7 CompleteCommit start=-10s`},
 		"the same prefix twice": {Query{Prefixes: []string{"p", "p"}, Deploy: &Deploy{}}, "", []string{"prefix-collision critical confirmed"}},
+		"a pool from 1": {listing: `at 10s
+			tx-1-1 Ongoing start=0s timeout=1m
+			tx-1-2 Ongoing start=8s timeout=1m
+			tx-1-3 Ongoing start=4s timeout=1m`},
 		"a pool of producers": {listing: `at 0s
 			tx-1-0 Ongoing start=-1s topic=t sequence=1
 			tx-1-1 Ongoing start=-2s topic=t sequence=1
@@ -132,4 +142,25 @@ func TestIDGrowth(t *testing.T) {
 	assert.EqualValues(t, 1_209_600, *Assess(s).PrefixRows()[0].ProjectedIDs)
 	s.Brokers = []BrokerLimits{{IDExpiry: 24 * time.Hour}}
 	assert.Empty(t, findings(s))
+}
+
+func TestAJobThatWritesOtherTopicsIsNotTheOneToUpgrade(t *testing.T) {
+	q := upgrade
+	q.Topics = []string{"mine"}
+	s := snapshotOf(q, parseListing(t, "at 2h"+stoppedAt0+"at 2h1s\n p-0-10 Empty"))
+	s.LastWrites = map[int64]time.Time{}
+	assert.Equal(t, []string{"prefix-in-use critical confirmed"}, findings(s))
+
+	s.Brokers = []BrokerLimits{{ProducerExpiry: time.Hour}}
+	assert.Empty(t, findings(s), "the topic may have forgotten it")
+}
+
+func TestAnUpgradeGetsTheDeadlineOfAJobThatMayBeDown(t *testing.T) {
+	a := Assess(snapshotOf(upgrade, parseListing(t, "at 10s"+history30s)))
+	assert.Contains(t, a.Conclusion(inspect.Report{}), "if its job is down, restore from state before 2027-01-02T15:00:00Z")
+}
+
+func TestAJobWithATransactionOnAnotherTopicHasNotStopped(t *testing.T) {
+	s := snapshotOf(Query{AllPrefixes: true, Topics: []string{"other"}}, parseListing(t, "at 10m"+history30s))
+	assert.Nil(t, Assess(s).PrefixRows()[0].Live)
 }

@@ -31,7 +31,7 @@ func TestFlinkSettlesSuspicion(t *testing.T) {
 		"used after the job's end":   {askingFlink(Query{}, job.Failed, -time.Second, every30s), "at 6m" + history30s, suspected},
 		"written after its end":      {query: ended, listing: "at 2s" + history30s + "at 3s\n p-0-8 Ongoing start=0s topic=t sequence=5"},
 		"it may have a successor":    {succeeded, "at 6m" + history30s, suspected},
-		"another prefix":             {ended, "at 6m\n q-0-1 Ongoing start=0s", suspected},
+		"another prefix":             {ended, "at 16m\n q-0-1 Ongoing start=0s timeout=1h", suspected},
 		"the gate, on an ended job":  {askingFlink(plain, job.Finished, time.Second, every30s), "at 2s" + stoppedAt0, stopped},
 		"the gate, on a silent job":  {askingFlink(plain, job.Running, 0, every30s), "at 24h" + stoppedAt0, []string{"prefix-in-use critical confirmed"}},
 		"the gate, for that upgrade": {query: askingFlink(upgrade, job.Running, 0, every30s), listing: "at 24h" + stoppedAt0},

@@ -14,15 +14,25 @@ const minWatch = time.Second
 type history struct {
 	// seen holds the entries in order, each differing from the one before in
 	// its state, epoch or start.
-	seen    []Entry
-	last    Entry
-	firstAt time.Time
-	watched time.Duration // from the first sample that has the id to the last
+	seen     []Entry
+	last     Entry
+	firstAt  time.Time
+	steadyAt time.Time     // when it was first seen as it last was
+	watched  time.Duration // from the first sample that has the id to the last
 
 	appeared bool // it began after the scan, which had not asked for it
 	written  bool // its transaction gained records or partitions between samples
 	timedOut bool // the broker aborted it between samples
 }
+
+// stillOpen reports whether the transaction that was first seen has yet to end.
+func (h *history) stillOpen() bool {
+	first := h.seen[0]
+	return first.State.Open() && (!h.changed() || h.last.State.Preparing() && h.last.Start.Equal(first.Start))
+}
+
+// steadyFor returns how long the id has been seen in its latest state.
+func (h *history) steadyFor() time.Duration { return h.watched - h.steadyAt.Sub(h.firstAt) }
 
 // changed reports whether the id is no longer as it was first seen.
 func (h *history) changed() bool { return len(h.seen) > 1 }
@@ -38,7 +48,7 @@ func histories(samples []Sample, grown []map[int64]bool) map[string]*history {
 			if h := all[id]; h != nil {
 				h.record(entry, sample.At, grown[i][entry.ProducerID])
 			} else {
-				all[id] = &history{seen: []Entry{entry}, last: entry, firstAt: sample.At, appeared: i > 0 && entry.Start.After(samples[0].At)}
+				all[id] = &history{seen: []Entry{entry}, last: entry, firstAt: sample.At, steadyAt: sample.At, appeared: i > 0 && entry.Start.After(samples[0].At)}
 			}
 		}
 	}
@@ -50,7 +60,7 @@ func (h *history) record(entry Entry, at time.Time, grown bool) {
 	case !entry.Same(h.last):
 		first := h.seen[0]
 		h.timedOut = first.State == Ongoing && entry.State.aborted() && entry.Start.Equal(first.Start) && at.After(first.Deadline())
-		h.seen = append(h.seen, entry)
+		h.seen, h.steadyAt = append(h.seen, entry), at
 	case entry.State == Ongoing:
 		added := slices.ContainsFunc(entry.Partitions, func(p inspect.Partition) bool { return !h.last.Holds(p) })
 		h.written = h.written || grown || added

@@ -14,9 +14,11 @@ const (
 )
 
 // estimateInterval returns the time from one checkpoint to the next, or zero.
-func (s *Sink) estimateInterval() time.Duration {
+// It is rough if it rests on neighbouring ids alone: a burst of records that
+// straddles a barrier starts two transactions moments apart, whatever the interval.
+func (s *Sink) estimateInterval() (interval time.Duration, rough bool) {
 	var estimates []time.Duration
-	informative := 0
+	informative, rough := 0, true
 	for _, l := range s.lanes() {
 		used := l.used()
 		if len(used) < 2 {
@@ -28,21 +30,26 @@ func (s *Sink) estimateInterval() time.Duration {
 			// Slots are reused, so only the newest two transactions are neighbours.
 			estimates = append(estimates, used[len(used)-1].last.Start.Sub(used[len(used)-2].last.Start))
 		} else {
-			estimates = append(estimates, slopes(used)...)
+			all, widest := slopes(used)
+			estimates, rough = append(estimates, all...), rough && widest < 2
 		}
 		if informative++; informative == intervalSubtasks {
 			break
 		}
 	}
-	return median(estimates)
+	if interval = median(estimates); interval > s.newest.last.Timeout {
+		return 0, false // that was an outage, as such a job could never commit
+	}
+	return interval, rough
 }
 
-// slopes returns the time per n between every two ids that no outage separates.
+// slopes returns the time per n between every two ids that no outage separates,
+// and how many ids apart the widest such pair is.
 //
 // A start time is that of the first record, which under sparse traffic falls
 // anywhere in its interval. Distant pairs divide that error, so their median
 // (the Theil-Sen estimate) is close where the median of neighbours is not.
-func slopes(byStart lane) []time.Duration {
+func slopes(byStart lane) (all []time.Duration, widest int64) {
 	var steps []time.Duration
 	for i := 1; i < len(byStart); i++ {
 		if step := slope(byStart[i-1], byStart[i]); step > 0 {
@@ -51,7 +58,6 @@ func slopes(byStart lane) []time.Duration {
 	}
 	usual := median(steps)
 
-	var all []time.Duration
 	runStart := 0
 	for i := 1; i < len(byStart); i++ {
 		if step := slope(byStart[i-1], byStart[i]); step <= 0 || step > outageFactor*usual {
@@ -60,8 +66,9 @@ func slopes(byStart lane) []time.Duration {
 		for _, earlier := range byStart[runStart:i] {
 			all = append(all, slope(earlier, byStart[i]))
 		}
+		widest = max(widest, byStart[i].n-byStart[runStart].n)
 	}
-	return all
+	return all, widest
 }
 
 func slope(a, b slot) time.Duration { return b.last.Start.Sub(a.last.Start) / time.Duration(b.n-a.n) }

@@ -1,9 +1,16 @@
 package txn
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
+
+// defaultProducerExpiry is producer.id.expiration.ms, for brokers that do not tell.
+const defaultProducerExpiry = 24 * time.Hour
+
+// leftByStop is how many Empty ids a clean stop may leave after the last transaction.
+const leftByStop = 2
 
 // Life says whether a job is using a prefix.
 type Life int
@@ -19,19 +26,18 @@ const (
 
 // judgeLife reads a sink whose ids were listed. It needs the verdicts on its transactions.
 func (a *Assessment) judgeLife(s *Sink) {
-	interval := a.intervalOf(s)
-	quiet := quietIntervals * interval
+	interval := s.firmInterval()
 	silence := a.since(s.LastStart)
 	switch {
 	case s.looping(a.Now):
 		s.Life = Looping
 	case s.Moved, s.jobLives():
 		s.Life = Running
-	case len(s.Open) > 0:
-		if !slices.ContainsFunc(s.Open, func(t *Transaction) bool { return t.Verdict != Zombie }) {
+	case s.any(func(id slot) bool { return id.last.State.Open() }):
+		if s.died() {
 			s.Life = Dead
 		}
-	case s.JobEnded(), interval > 0 && s.watched >= max(quiet, minWatch):
+	case s.JobEnded(), a.outwaited(s, interval):
 		s.Life = Stopped
 	case s.endedCleanly(silence, interval):
 		s.Life = Stopped
@@ -46,6 +52,31 @@ func (a *Assessment) judgeLife(s *Sink) {
 	if a.Strict && s.Moved {
 		s.unsettled = false // before a write, one sign of life settles it
 	}
+}
+
+// died reports whether the sink's open transactions are all a dead writer's. One
+// that the job has moved on from says nothing about the job.
+func (s *Sink) died() bool {
+	return !slices.ContainsFunc(s.Open, func(t *Transaction) bool { return t.Verdict != Zombie }) &&
+		slices.ContainsFunc(s.Open, func(t *Transaction) bool { return t.leftBehind == "" || s.JobEnded() })
+}
+
+// outwaited reports whether the sink was watched for long enough to have moved.
+// Where its ids do not show how long that is, the user may say.
+func (a *Assessment) outwaited(s *Sink, interval time.Duration) bool {
+	if interval == 0 && a.gates(s.Prefix) && a.Deploy.Interval > 0 {
+		interval = max(a.Deploy.Interval, s.Interval)
+	}
+	return interval > 0 && s.watched >= max(quietIntervals*interval, minWatch)
+}
+
+// firmInterval returns an interval that cannot be far too short, or zero. Taking
+// a running job for a stopped one would let a second one under its prefix.
+func (s *Sink) firmInterval() time.Duration {
+	if s.Interval == 0 || s.roughInterval {
+		return 0
+	}
+	return s.Interval
 }
 
 // intervalOf returns the sink's checkpoint interval as its job and its ids show it, else as the user gave it.
@@ -67,14 +98,14 @@ func (s *Sink) endedCleanly(silence, interval time.Duration) bool {
 		return false // POOLING leaves no trail, and without a start there is nothing to date it by
 	}
 	trail := s.newestLane.above(s.newest.n)
-	if slices.ContainsFunc(trail, func(id slot) bool { return id.last.Epoch > 0 }) {
+	// Only the first subtask's trail is read whole.
+	if slices.ContainsFunc(slices.Concat(trail, s.lanes()[0].above(s.newest.n)), func(id slot) bool { return id.last.Epoch > 0 }) {
 		return false // a job has started since, at a time that nothing records
 	}
 	if interval == 0 {
 		interval = s.newest.last.Timeout // a job with a longer one could never commit
 	}
-	// A stop leaves up to two Empty ids. The margin covers an error in the interval.
-	const leftByStop, margin = 2, 1.2
+	const margin = 1.2 // for an error in the interval
 	idleCheckpoints := 0.0
 	if len(trail) > 0 {
 		idleCheckpoints = margin * float64(max(0, trail[len(trail)-1].n-s.newest.n-leftByStop))
@@ -84,12 +115,20 @@ func (s *Sink) endedCleanly(silence, interval time.Duration) bool {
 
 // writesElsewhere reports whether the sink was seen to write, and only to topics other than the queried ones.
 func (a *Assessment) writesElsewhere(s *Sink) bool {
-	// Partitions forget a producer after a day, by default.
-	if a.LastWrites == nil || a.since(s.LastStart) > time.Hour || s.LastStart.IsZero() {
+	if a.LastWrites == nil || a.since(s.LastStart) >= a.producerExpiry() || s.LastStart.IsZero() {
 		return false
 	}
 	return !s.any(func(id slot) bool {
 		_, wrote := a.LastWrites[id.last.ProducerID]
 		return wrote || slices.ContainsFunc(id.seen, a.onTopics)
 	})
+}
+
+// producerExpiry returns how long partitions remember a producer that has stopped writing.
+func (a *Assessment) producerExpiry() time.Duration {
+	expiry := defaultProducerExpiry
+	for _, limits := range a.Brokers {
+		expiry = min(expiry, cmp.Or(limits.ProducerExpiry, expiry))
+	}
+	return expiry
 }

@@ -32,7 +32,7 @@ func (a *Assessment) Remember() Memory {
 func (a *Assessment) recall(t *Transaction) {
 	before, known := a.Earlier[t.ID]
 	if known = known && before.entry.Same(t.Entry); !known {
-		before = recollection{since: t.firstAt}
+		before = recollection{since: t.steadyAt}
 	}
 	now := recollection{entry: t.Entry, since: before.since, written: before.written, sequences: map[inspect.Partition]int32{}}
 	maps.Copy(now.sequences, before.sequences)
@@ -49,7 +49,7 @@ func (a *Assessment) recall(t *Transaction) {
 		now.written = a.Now
 	}
 	if t.memory = now; known {
-		t.watched += max(0, t.firstAt.Sub(before.since))
+		t.unchanged += max(0, t.steadyAt.Sub(before.since))
 		t.written = a.Now.Sub(now.written) < t.QuietAfter
 	}
 }

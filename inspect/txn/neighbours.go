@@ -14,6 +14,8 @@ const (
 	// An idle job adds an Empty id at each checkpoint. Such a trail is followed
 	// in strides that double from this one, since only its end can change.
 	firstStride = 16
+	// farLookBack is how far a look back goes when the nearest ids do not tell enough.
+	farLookBack = 512
 )
 
 // Neighbours returns the ids that the sample lacks and that would show what the
@@ -60,8 +62,38 @@ func (w wanted) around(prefix string, open map[int32][]int64) {
 			w.span(prefix, 0, n+1, n+laterCommits+lookAhead)
 		}
 		if rank == 0 {
-			w.trail(prefix, subtask, slices.Max(open[subtask])+lookAhead)
+			top := slices.Max(open[subtask])
+			w.trail(prefix, subtask, top+lookAhead)
+			w.beforePause(Name{prefix, subtask, top})
+			w.behindFronts(prefix, subtask, open[subtask])
 		}
+	}
+}
+
+// beforePause looks further back for the interval of a job that has had little
+// input, once its transaction is old enough for that to matter.
+func (w wanted) beforePause(open Name) {
+	if w.sample.At.Sub(w.sample.IDs[open.String()].Start) < minFailAge/2 {
+		return
+	}
+	for back := int64(2); back <= longLookBack; back++ {
+		if state := w.sample.IDs[Name{open.Prefix, open.Subtask, open.N - back}.String()].State; state == Absent || state.Used() {
+			return
+		}
+	}
+	w.span(open.Prefix, open.Subtask, open.N-farLookBack, open.N)
+}
+
+// behindFronts looks further back, in growing strides, from open ids that lie
+// apart. They may be two writers', one far quicker than the other.
+func (w wanted) behindFronts(prefix string, subtask int32, open []int64) {
+	low, high := slices.Min(open), slices.Max(open)
+	if high-low <= int64(len(open)) {
+		return
+	}
+	for back := int64(longLookBack); back <= 4*farLookBack; back += back / 3 {
+		w.span(prefix, subtask, low-back, low-back)
+		w.span(prefix, subtask, high-back, high-back)
 	}
 }
 

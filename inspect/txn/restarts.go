@@ -50,6 +50,7 @@ func (s *Sink) restartsSeen() int {
 // restartsRecorded counts the restarts since the last commit that one listing
 // shows. Each start probes the ids after its checkpoint until it finds a new
 // one, so k restarts leave a staircase of Empty ids with epochs k-1, ..., 1, 0.
+// The ids that a stop left add steps of their own.
 func (s *Sink) restartsRecorded() int {
 	if s.Pooling {
 		return 0
@@ -71,8 +72,5 @@ func (s *Sink) restartsRecorded() int {
 			break
 		}
 	}
-	if steps < 2 {
-		return 0 // the newest id of any job is Empty at epoch 0
-	}
-	return steps
+	return max(0, steps-leftByStop)
 }

@@ -6,9 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"example.com/fkinspect/inspect/job"
-
 	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/inspect/job"
 )
 
 // A Sink is what the ids under one prefix show of the Flink sink that writes them.
@@ -33,8 +32,12 @@ type Sink struct {
 	Collision inspect.Confidence
 
 	subtasks      map[int32]lane
+	committed     map[int32]lane
 	newest        slot // the id that began at LastStart
 	newestLane    lane
+	roughInterval bool
+	pool          bool           // its ids may be reused in any order, by POOLING or by another kind of producer
+	interleaved   map[int32]bool // by subtask
 	watched       time.Duration
 	collisionSign string
 	unsettled     bool // a later sample could change its life or its collision
@@ -67,17 +70,26 @@ func sinks(ids map[string]*history) map[string]*Sink {
 		s.watched = max(s.watched, h.watched)
 	}
 	for _, s := range all {
-		for _, l := range s.subtasks {
-			slices.SortFunc(l, func(a, b slot) int { return cmp.Compare(a.n, b.n) })
-			for _, id := range l {
-				if id.last.Start.After(s.LastStart) {
-					s.LastStart, s.newest, s.newestLane = id.last.Start, id, l
-				}
-			}
-		}
-		s.Interval = s.estimateInterval()
+		s.survey()
 	}
 	return all
+}
+
+// survey works out, once, what many verdicts need of the lanes.
+func (s *Sink) survey() {
+	s.committed, s.interleaved, s.newest = map[int32]lane{}, map[int32]bool{}, slot{history: &history{}}
+	for subtask, l := range s.subtasks {
+		slices.SortFunc(l, func(a, b slot) int { return cmp.Compare(a.n, b.n) })
+		s.committed[subtask] = l.where(func(id slot) bool { return id.last.State == CompleteCommit })
+		s.interleaved[subtask] = l.interleaved()
+		for _, id := range l {
+			if id.last.Start.After(s.LastStart) {
+				s.LastStart, s.newest, s.newestLane = id.last.Start, id, l
+			}
+		}
+	}
+	s.pool = s.looksLikeAPool()
+	s.Interval, s.roughInterval = s.estimateInterval()
 }
 
 // lanes returns the subtasks' lanes, lowest subtask first.

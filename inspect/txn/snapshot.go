@@ -43,9 +43,10 @@ type Snapshot struct {
 
 // BrokerLimits are one broker's settings for transactions. Zero is unknown.
 type BrokerLimits struct {
-	Addr       string
-	MaxTimeout time.Duration // transaction.max.timeout.ms
-	IDExpiry   time.Duration // transactional.id.expiration.ms
+	Addr           string
+	MaxTimeout     time.Duration // transaction.max.timeout.ms
+	IDExpiry       time.Duration // transactional.id.expiration.ms
+	ProducerExpiry time.Duration // producer.id.expiration.ms
 }
 
 // A Sample is one look at the coordinators and the partitions.
