@@ -101,14 +101,3 @@ func (l *Layout) eachID(ctx context.Context, pattern string, gaps *gapLog, visit
 	})
 	return !slices.Contains(slices.Collect(maps.Values(answered)), false)
 }
-
-// readOtherPrefixes lists every id, to suggest prefixes in place of one that is missing.
-func (s *scan) readOtherPrefixes(ctx context.Context) {
-	prefixes := map[string]bool{}
-	s.layout.eachID(ctx, "", &gapLog{}, func(id string, _ txn.State) { // a suggestion is no verdict
-		if name, ok := txn.ParseName(id); ok {
-			prefixes[name.Prefix] = true
-		}
-	})
-	s.snapshot.Census.Others = slices.Sorted(maps.Keys(prefixes))
-}

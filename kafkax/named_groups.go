@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -58,10 +57,7 @@ func (l *Layout) requireGroups(ctx context.Context, names []string, keep func(to
 }
 
 func (l *Layout) noCommits(ctx context.Context, group string) error {
-	var known []string
-	for _, groups := range l.groups(ctx, &gapLog{}) {
-		known = slices.AppendSeq(known, maps.Keys(groups))
-	}
+	known := l.groupNames(ctx)
 	if slices.Contains(known, group) {
 		return fmt.Errorf("group %q has committed no offsets, or only on topics that ACLs hide; seeing one needs Describe on the topic", group)
 	}

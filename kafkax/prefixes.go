@@ -29,7 +29,7 @@ func (s *scan) readAroundPrefixes(ctx context.Context) {
 		return
 	}
 	if len(s.snapshot.MissingPrefixes()) > 0 {
-		s.readOtherPrefixes(ctx)
+		s.snapshot.Census.Others = s.layout.prefixes(ctx)
 	}
 
 	producers := map[int64]bool{}

@@ -61,7 +61,7 @@ once and verified. Exit codes: 0 done, 1 refused, 3 outcome unknown.`,
 		}
 		return nil
 	})
-	durationVar(flags, &w.maxAge, "max-age", 0, "how long the writer must have been silent (default: three checkpoint intervals, and at least 5m)")
+	durationVar(flags, &w.maxAge, "max-age", 0, "how long the writer must have been silent"+defaultMaxAge)
 	flags.BoolVar(&request.AcceptDataLoss, "accept-data-loss", false, "abort even if records may be lost or the writer may be running")
 	w.register(cmd)
 	return cmd

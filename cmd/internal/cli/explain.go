@@ -33,12 +33,14 @@ The exit code is 1 with matches, and 0 with none.`,
 		Example: `  fkinspect explain jobmanager.log taskmanager.log.gz
   kubectl logs orders-taskmanager-1-3 | fkinspect explain -b broker:9092`,
 		RunE: flags.explain,
+
+		ValidArgsFunction: completeFiles,
 	}
 	namesVar(cmd.Flags(), &flags.topics, "topic", "a `TOPIC` that the sink writes, if the log does not name it")
 	flags.connectionFlags.register(cmd)
 	flags.timeFlags.register(cmd.Flags(), 5*time.Second, 30*time.Second)
 	flags.outputFlag.register(cmd.Flags())
-	choiceVar(cmd.Flags(), &flags.failOn, "fail-on", "", []string{"info", "warning", "critical", "never"}, "least severity that fails the run")
+	choiceVar(cmd.Flags(), &flags.failOn, "fail-on", "", []string{"info", "warning", "critical", "never"}, "least `SEVERITY` that fails the run")
 	return cmd
 }
 

@@ -20,7 +20,7 @@ func durationVar(flags *pflag.FlagSet, target *time.Duration, name string, initi
 
 type duration time.Duration
 
-func (d *duration) Type() string { return "duration" }
+func (d *duration) Type() string { return "DURATION" }
 
 func (d *duration) String() string {
 	if *d == 0 {
@@ -49,7 +49,7 @@ type choice struct {
 	choices []string
 }
 
-func (c choice) Type() string   { return "string" }
+func (c choice) Type() string   { return "WORD" }
 func (c choice) String() string { return *c.target }
 
 func (c choice) Set(text string) error {
@@ -61,29 +61,43 @@ func (c choice) Set(text string) error {
 	return nil
 }
 
-// nameVar defines a flag that takes one name. A second is refused, as dropping
-// either could aim a write at the wrong thing.
+// nameVar defines a flag that takes one name. A different second one is refused,
+// as dropping either could aim a write at the wrong thing.
 func nameVar(flags *pflag.FlagSet, target *string, name, usage string) {
-	flags.Func(name, usage, func(text string) error {
-		switch {
-		case strings.TrimSpace(text) == "":
-			return errors.New("it is empty")
-		case *target != "":
-			return errors.New("it can be given only once")
-		}
-		*target = text
-		return nil
-	})
+	flags.Var((*oneName)(target), name, usage)
+}
+
+type oneName string
+
+func (n *oneName) Type() string   { return "NAME" }
+func (n *oneName) String() string { return string(*n) }
+
+func (n *oneName) Set(text string) error {
+	switch {
+	case strings.TrimSpace(text) == "":
+		return errors.New("it is empty")
+	case *n != "" && string(*n) != text: // completion parses the flags twice
+		return errors.New("it can be given only once")
+	}
+	*n = oneName(text)
+	return nil
 }
 
 // namesVar defines a flag that repeats. An empty name is refused, since it is
 // usually a variable that a pipeline forgot to set.
 func namesVar(flags *pflag.FlagSet, target *[]string, name, usage string) {
-	flags.Func(name, usage+" (repeatable)", func(text string) error {
+	flags.Var(repeatable(func(text string) error {
 		if strings.TrimSpace(text) == "" {
 			return errors.New("the name is empty")
 		}
 		*target = append(*target, text)
 		return nil
-	})
+	}), name, usage+" (repeatable)")
 }
+
+// repeatable is the setter of a flag that completion goes on offering once it is given.
+type repeatable func(string) error
+
+func (r repeatable) Type() string          { return "stringArray" }
+func (r repeatable) String() string        { return "" }
+func (r repeatable) Set(text string) error { return r(text) }

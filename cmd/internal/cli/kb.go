@@ -17,8 +17,11 @@ func newKBCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "kb",
 		Short: "Read the knowledge base of causes and fixes",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		Long: `Read the articles that findings and 'explain' take their causes and fixes from.
+They are part of the binary, and need no cluster.`,
+		Example: "  fkinspect kb search windows not firing\n  fkinspect kb show txn-zombie",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	var output outputFlag
 	output.register(cmd.PersistentFlags())
@@ -33,16 +36,19 @@ func newKBCommand() *cobra.Command {
 		}
 	}
 	cmd.AddCommand(&cobra.Command{
-		Use:   "list",
-		Short: "List the articles by category",
-		Args:  cobra.NoArgs,
-		RunE:  printed(listArticles),
+		Use:     "list",
+		Short:   "List the articles by category",
+		Example: "  fkinspect kb list\n  fkinspect kb list -o json",
+		Args:    cobra.NoArgs,
+		RunE:    printed(listArticles),
 	}, &cobra.Command{
 		Use:     "show ID",
 		Short:   "Show an article, by its id or by the id of a check",
 		Example: "  fkinspect kb show transaction-timeout\n  fkinspect kb show txn-zombie",
 		Args:    cobra.ExactArgs(1),
 		RunE:    printed(showArticle),
+
+		ValidArgsFunction: completeArticles,
 	}, &cobra.Command{
 		Use:     "search WORDS...",
 		Short:   "Find articles by symptom, message or setting",

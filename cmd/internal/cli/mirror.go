@@ -58,7 +58,7 @@ standby alone can tell. MirrorMaker's aliases and topics are discovered.`,
 	durationVar(flags, &wait, "wait", 0, "wait this long for the lag to reach zero, and fail if it does not")
 	flags.StringVar(&query.Alias, "source-alias", "", "the primary's `ALIAS` in MirrorMaker (default: discovered)")
 	choiceVar(flags, &policy, "replication-policy", "", []string{string(mirror.AnyPolicy), string(mirror.Prefixed), string(mirror.Identity)},
-		"how copies are named")
+		"the `POLICY` by which copies are named")
 	flags.StringVar(&query.Separator, "separator", "", "the `TEXT` between alias and topic (default: discovered)")
 	flags.StringVar(&query.OffsetsTopic, "offsets-topic", "", "Connect's offsets `TOPIC` on the standby (default: discovered)")
 	flags.StringVar(&query.StatusTopic, "status-topic", "", "Connect's status `TOPIC` on the standby (default: discovered)")

@@ -55,8 +55,8 @@ can still read: transaction markers and aborted records do not count.`,
 	namesVar(cmd.Flags(), &query.Groups, "group", "look only at this `GROUP`")
 	namesVar(cmd.Flags(), &query.Topics, "topic", "look only at this `TOPIC`, which each named group should be reading")
 	registerPatience(cmd.Flags(), &query)
-	durationVar(cmd.Flags(), &query.MaxAge, "max-age", 0, "age at which an open transaction counts as blocking (default: as in txn)")
-	cmd.Flags().StringVar(&checkpointPath, "checkpoint", "", "`PATH` of the job's latest checkpoint, which proves whether it knows a partition")
+	durationVar(cmd.Flags(), &query.MaxAge, "max-age", 0, "age at which an open transaction counts as blocking"+defaultMaxAge)
+	nameVar(cmd.Flags(), &checkpointPath, "checkpoint", "`PATH` of the job's latest checkpoint, which proves whether it knows a partition")
 	flink.register(cmd.Flags(), "to ask the group's job which partitions it reads")
 	flags.register(cmd)
 	return cmd

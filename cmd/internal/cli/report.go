@@ -39,7 +39,7 @@ type outputFlag struct {
 }
 
 func (f *outputFlag) register(flags *pflag.FlagSet) {
-	choiceVar(flags, &f.format, "output", "o", render.Formats(), "output format")
+	choiceVar(flags, &f.format, "output", "o", render.Formats(), "`FORMAT` of the report")
 }
 
 func (f *outputFlag) write(cmd *cobra.Command, doc *render.Document) error {
@@ -61,8 +61,8 @@ func (f *reportFlags) register(flags *pflag.FlagSet) {
 }
 
 func (f *reportFlags) registerPolicy(flags *pflag.FlagSet) {
-	choiceVar(flags, &f.failOn, "fail-on", "", []string{"warning", "critical", "never"}, "least severity that fails the run")
-	flags.Func("ignore", "list the findings of this `CHECK`, but do not fail on them (repeatable)", checkIDs(&f.ignore))
+	choiceVar(flags, &f.failOn, "fail-on", "", []string{"warning", "critical", "never"}, "least `SEVERITY` that fails the run")
+	flags.Var(repeatable(checkIDs(&f.ignore)), "ignore", "list the findings of this `CHECK`, but do not fail on them (repeatable)")
 }
 
 // checkIDs returns the setter of a flag that lists checks.

@@ -3,11 +3,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -36,6 +38,9 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) 
 // Run runs one command line and returns its exit code.
 func Run(ctx context.Context, args []string, streams Streams) int {
 	root := newRoot()
+	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+		completeFlags(root) // only then, as cobra never forgets them
+	}
 	root.SetArgs(append([]string{}, args...)) // cobra reads os.Args in place of nil
 	root.SetIn(streams.In)
 	root.SetOut(streams.Out)
@@ -58,6 +63,9 @@ gives the cause and the next command to run.
 
 Exit codes: 0 clean, 1 findings, 2 bad usage or nothing could be inspected,
 3 no findings but something could not be read.`,
+		Example: `  fkinspect demo
+  fkinspect check -b broker:9092
+  fkinspect txn -b broker:9092 --prefix orders-prod --topic orders`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -68,27 +76,30 @@ Exit codes: 0 clean, 1 findings, 2 bad usage or nothing could be inspected,
 		}
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
-	root.AddCommand(
-		newDemoCommand(),
-		newCheckCommand(),
-		newServeCommand(),
-		newTxnCommand(),
-		newJobCommand(),
-		newCheckpointCommand(),
-		newAbortCommand(),
-		newCommitCommand(),
-		newExplainCommand(),
-		newPartitionsCommand(),
-		newWatermarkCommand(),
-		newMirrorCommand(),
-		newKBCommand(),
-	)
+	addGroup(root, "Check everything", newCheckCommand(), newServeCommand(), newDemoCommand())
+	addGroup(root, "Ask one question",
+		newTxnCommand(), newPartitionsCommand(), newWatermarkCommand(), newJobCommand(), newCheckpointCommand(), newMirrorCommand())
+	addGroup(root, "Look up a cause", newExplainCommand(), newKBCommand())
+	addGroup(root, "Change the cluster", newAbortCommand(), newCommitCommand())
+	groupFlagsInHelp(root)
 	return root
 }
 
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
 	}
-	return "(devel)"
+}
+
+// release is set by the linker, for builds that Go cannot stamp from a module or a clone.
+var release string
+
+func version() string {
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		info = &debug.BuildInfo{}
+	}
+	return cmp.Or(release, info.Main.Version, "(devel)")
 }

@@ -79,9 +79,11 @@ Nothing is written.`,
 	return cmd
 }
 
+const defaultMaxAge = " (default: three checkpoint intervals, and at least 5m)"
+
 func registerMaxAge(flags *pflag.FlagSet, query *txn.Query) {
 	durationVar(flags, &query.MaxAge, "max-age", 0,
-		"age at which an open transaction fails the run (default: three checkpoint intervals, and at least 5m)")
+		"age at which an open transaction fails the run"+defaultMaxAge)
 }
 
 // deployFlags describe the job that --prefix asks about.
@@ -94,7 +96,7 @@ func (f *deployFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&f.Upgrade, "upgrade", false, "the job replaces the one that uses the prefix now")
 	choiceVar(flags, &f.naming, "naming", "", []string{"auto", string(txn.Incrementing), string(txn.Pooling)},
-		"the job's transaction naming, if not as its ids show")
+		"the job's transaction naming `STRATEGY`, if not as its ids show")
 	durationVar(flags, &f.Timeout, "transaction-timeout", 0, "the job's transaction.timeout.ms (default: as its ids show)")
 	durationVar(flags, &f.Interval, "checkpoint-interval", 0, "the job's checkpoint interval (default: as its ids show)")
 }

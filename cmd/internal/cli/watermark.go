@@ -67,7 +67,7 @@ source. Kafka cannot show the job's settings, so give those that you know.`,
 	}
 	namesVar(cmd.Flags(), &query.Topics, "topic", "a `TOPIC` of the source")
 	cmd.Flags().Func("group", "count each partition only as far as this `GROUP` has read", func(name string) error {
-		if query.Group != "" || strings.TrimSpace(name) == "" {
+		if query.Group != "" && query.Group != name || strings.TrimSpace(name) == "" {
 			return errors.New("a watermark is one job's, so name one group")
 		}
 		query.Group = name
@@ -85,7 +85,7 @@ source. Kafka cannot show the job's settings, so give those that you know.`,
 func registerSource(flags *pflag.FlagSet, query *watermark.Query) {
 	durationVar(flags, &query.IdleAfter, "idle-after", 5*time.Minute, "how far a partition may trail the others")
 	durationVar(flags, &query.Idleness, "idleness", 0, "the job's idleness timeout, if it sets one")
-	flags.Func("out-of-orderness", "the job's bound on disorder, as a `duration`", func(text string) error {
+	flags.Func("out-of-orderness", "the job's bound on disorder, as a `DURATION`", func(text string) error {
 		query.OutOfOrderness = new(time.Duration)
 		return (*duration)(query.OutOfOrderness).Set(text)
 	})
@@ -95,7 +95,7 @@ func registerSource(flags *pflag.FlagSet, query *watermark.Query) {
 		}
 		return nil
 	})
-	flags.Func("time-field", "take event time from this dotted `PATH` in a JSON value, or from header:NAME (default: the Kafka timestamp)",
+	flags.Func("time-field", "take event time from this `FIELD` of a JSON value, such as event.time, or from header:NAME (default: the Kafka timestamp)",
 		func(text string) (err error) { query.Clock, err = watermark.ParseClock(text); return err })
 }
 
