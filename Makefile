@@ -3,10 +3,13 @@ GOTEST := go test -count=1 -parallel 8 -timeout 30m $(TESTFLAGS)
 LINTER := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.16.0
 BENCH ?= .
 
-.PHONY: build test test-compose lint bench
+.PHONY: build docs test test-compose lint bench
 
 build:
 	go build -o bin/fkinspect ./cmd/fkinspect
+
+docs:
+	go test ./cmd/internal/cli -run TestReferencesMatchTheCode -update
 
 test:
 	@if command -v java >/dev/null && command -v mvn >/dev/null; then \

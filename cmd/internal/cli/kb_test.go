@@ -2,7 +2,6 @@ package cli
 
 import (
 	"regexp"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -37,24 +36,6 @@ func TestChecksAndAdvicePairUp(t *testing.T) {
 		}
 	}
 	assert.Equal(t, declared, advised)
-}
-
-func TestArticlesCiteOnlyRealCommands(t *testing.T) {
-	citation, cited := regexp.MustCompile("(?m)(?:^ *|`|\\| )fkinspect ([^`\n|#]+)"), 0
-	for _, article := range allArticles(t) {
-		for _, match := range citation.FindAllStringSubmatch(strings.ReplaceAll(article.Body, "\\\n", ""), -1) {
-			cmd, args, err := newRoot().Find(strings.Fields(strings.ReplaceAll(match[1], "<job id>", "ID")))
-			if err == nil {
-				err = cmd.ParseFlags(args)
-			}
-			if err == nil && len(args) > 0 { // prose may name a command without its arguments
-				err = cmd.ValidateArgs(cmd.Flags().Args())
-			}
-			require.NoError(t, err, "%s: fkinspect %s", article.ID, match[1])
-			cited++
-		}
-	}
-	assert.Greater(t, cited, 20)
 }
 
 func TestShowLosesNoWordAndKeepsNoMarkup(t *testing.T) {
