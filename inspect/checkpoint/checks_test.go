@@ -68,7 +68,7 @@ func TestOffsetGone(t *testing.T) {
 func TestMarkCallsNothingSafeThatItCannotSee(t *testing.T) {
 	marks := func(c Checkpoint) (owed []*bool) {
 		c.Prefixes, c.Transactions = []string{"p"}, []Transaction{{ID: "p-0-7", ProducerID: 1}}
-		rows := []txn.Row{{Prefix: "p", ProducerID: 1}, {Prefix: "p", ProducerID: 1, Epoch: 1}, {Prefix: "q", ProducerID: 3}}
+		rows := []txn.Row{{Prefix: "p", ProducerID: 1}, {Prefix: "p", ProducerID: 1, Epoch: 1}, {TransactionalID: new("q-0-7"), Prefix: "q", ProducerID: 1}}
 		c.Mark(rows, nil)
 		return []*bool{rows[0].Owed, rows[1].Owed, rows[2].Owed}
 	}

@@ -14,7 +14,11 @@ func (c *Checkpoint) Mark(rows []txn.Row, findings []inspect.Finding) {
 	complete := c.Newer == "" && len(c.Gaps(Transactions)) == 0
 	owed := map[int64]bool{}
 	for i, row := range rows {
-		if held := c.Holds(row.ProducerID, row.Epoch); held || complete && slices.Contains(c.Prefixes, row.Prefix) {
+		var id string
+		if row.TransactionalID != nil {
+			id = *row.TransactionalID
+		}
+		if held := c.Holds(id, row.ProducerID, row.Epoch); held || complete && slices.Contains(c.Prefixes, row.Prefix) {
 			rows[i].Owed, owed[row.ProducerID] = &held, held
 		}
 	}

@@ -59,9 +59,13 @@ func (t Transaction) FateAmong(ids map[string]txn.Entry) Fate {
 	return Unwritten
 }
 
-// Holds reports whether the checkpoint has promised this producer's transaction at this epoch.
-func (c *Checkpoint) Holds(producerID int64, epoch int16) bool {
-	return slices.ContainsFunc(c.Transactions, func(t Transaction) bool { return t.ProducerID == producerID && t.Epoch == epoch })
+// Holds reports whether the checkpoint has promised this very transaction. Every
+// cluster counts producer ids from zero, so the id must match too, unless it is
+// "" because a hang has none.
+func (c *Checkpoint) Holds(id string, producerID int64, epoch int16) bool {
+	return slices.ContainsFunc(c.Transactions, func(t Transaction) bool {
+		return t.ProducerID == producerID && t.Epoch == epoch && (id == "" || t.ID == id)
+	})
 }
 
 // TimeLeft returns how long it is until the first owed transaction times out, and false if none is owed.

@@ -95,7 +95,7 @@ func (p *planner) abort(t *txn.Transaction, accepted bool) Action {
 		because = fmt.Sprintf("Flink says that %s, and %s does not hold it.", t.Sink.Job.Standing(), p.checkpoint)
 	}
 	a.allow(because, risks, accepted)
-	if a.Outcome == Refused && p.checkpoint != nil && p.checkpoint.Holds(t.ProducerID, t.Epoch) {
+	if a.Outcome == Refused && p.promised(t) {
 		a.Next = []string{"commit", "--checkpoint", p.checkpoint.Path, "--dry-run"}
 	}
 	return a

@@ -32,7 +32,7 @@ func (CommitRequest) Plan(s *txn.Snapshot, c *checkpoint.Checkpoint) *Plan {
 	var prefixes []string
 	objection := p.blindSpot(nil)
 	for _, t := range p.Transactions {
-		if t.State != txn.Ongoing || !c.Holds(t.ProducerID, t.Epoch) {
+		if t.State != txn.Ongoing || !p.promised(t) {
 			continue
 		}
 		a := p.actionOn(Commit, t)
@@ -56,9 +56,9 @@ func (CommitRequest) Plan(s *txn.Snapshot, c *checkpoint.Checkpoint) *Plan {
 	plan := p.plan(strings.Join(slices.Compact(prefixes), " "), actions)
 	if plan.Count(Planned) > 0 {
 		plan.Afterwards = fmt.Sprintf("The job must then be restored from %s (%s). From an earlier one, it writes these records a second time.", c, c.Path)
-		if sink := p.Sinks[prefixes[0]]; sink != nil && slices.ContainsFunc(sink.Open, func(t *txn.Transaction) bool { return !c.Holds(t.ProducerID, t.Epoch) }) {
+		if i := slices.IndexFunc(p.Transactions, func(t *txn.Transaction) bool { return t.State == txn.Ongoing && !p.promised(t) }); i >= 0 {
 			plan.Afterwards += " Until then, the transactions that it began after the checkpoint still block readers."
-			plan.Next = []string{"abort", "--prefix", sink.Prefix, "--checkpoint", c.Path, "--dry-run"}
+			plan.Next = []string{"abort", "--prefix", p.Transactions[i].Name.Prefix, "--checkpoint", c.Path, "--dry-run"}
 		}
 	}
 	return plan

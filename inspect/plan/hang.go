@@ -61,7 +61,7 @@ func (p *planner) abortHang(o txn.Orphan, accepted bool) Action {
 	if p.ACLsUnread || o.Doubt == txn.DoubtDenyRule {
 		risks = append(risks, "A DENY rule can make a live transaction look like a hang, and reading the cluster's ACLs needs Describe on the cluster.")
 	}
-	if p.checkpoint != nil && p.checkpoint.Holds(o.ProducerID, o.Epoch) {
+	if p.checkpoint != nil && p.checkpoint.Holds(o.Owner.ID, o.ProducerID, o.Epoch) {
 		risks = append(risks, fmt.Sprintf("Its records are promised by %s, and a restored job will not write them again.", p.checkpoint))
 	}
 	a.allow(because, risks, accepted)

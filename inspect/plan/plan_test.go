@@ -156,7 +156,12 @@ func TestAbort(t *testing.T) {
 		"an earlier run's":     {crashed().with("p-3-900", txn.CompleteCommit, 0, 5000), prefix, confirmation, ""},
 		"a later run's commit": {crashed().with("p-0-1", txn.CompleteCommit, 1, 9), prefix, acceptDataLoss, "since committed p-0-1"},
 		"a later run's first":  {crashed().with("p-0-1", txn.Ongoing, 1, 9), id("p-0-1"), acceptDataLoss, "different runs"},
-		"a file by itself":     {changed(crashed(), func(s *scene) { s.held.Latest = false }), prefix, confirmation, ""},
+		"another cluster's":    {crashed().with("p-0-7", txn.Absent, 0, 0), prefix, acceptDataLoss, "another cluster's"},
+		"a run from an earlier one": {
+			crashed().with("p-0-7", txn.Ongoing, 2, 11), id("p-0-8"), acceptDataLoss, "p-0-7 has been used again",
+		},
+		"a restore from this one": {crashed().with("p-0-7", txn.Empty, 2, 0), prefix, confirmation, ""},
+		"a file by itself":        {changed(crashed(), func(s *scene) { s.held.Latest = false }), prefix, confirmation, ""},
 		"and a successor": {
 			changed(crashed().with("p-0-9", txn.Empty, 0, 0), func(s *scene) { s.held.Latest = false }), prefix, acceptDataLoss, "job's own directory",
 		},
@@ -222,7 +227,18 @@ func TestCommit(t *testing.T) {
 	assert.Equal(t, "p-0-7", p.Actions[0].Entry.ID)
 	assert.Equal(t, []string{"p-0-8"}, p.Leaves)
 
-	for name, s := range map[string]*scene{"committed": crashed(), "the id has a later transaction": pooled().with("p-0-0", txn.Ongoing, 5, 9)} {
+	twoSinks := owing().with("p-0-8", txn.Empty, 0, 0).with("q-0-8", txn.Ongoing, 0, 1)
+	twoSinks.held.Prefixes = []string{"p", "q"}
+	assert.Contains(t, CommitRequest{}.Plan(twoSinks.Snapshot, twoSinks.held).Next, "q", "the other sink still blocks readers")
+
+	for name, s := range map[string]*scene{
+		"committed":                      crashed(),
+		"the id has a later transaction": pooled().with("p-0-0", txn.Ongoing, 5, 9),
+		"another cluster's, and a producer id in common": changed(crashed(), func(s *scene) {
+			s.held.Transactions = []checkpoint.Transaction{{ID: "p-0-900", ProducerID: pid("p-0-8")}}
+			s.held.ID = 900
+		}),
+	} {
 		assert.Empty(t, CommitRequest{}.Plan(s.Snapshot, s.held).Actions, name)
 	}
 

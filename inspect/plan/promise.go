@@ -8,13 +8,17 @@ import (
 	"example.com/fkinspect/inspect/txn"
 )
 
+func (p *planner) promised(t *txn.Transaction) bool {
+	return p.checkpoint != nil && p.checkpoint.Holds(t.ID, t.ProducerID, t.Epoch)
+}
+
 // promise says why a completed checkpoint may have promised the transaction's
 // records, or returns "". Its absence from a checkpoint proves something only
 // if that is the latest checkpoint of the job that wrote it.
 func (p *planner) promise(t *txn.Transaction) string {
 	c := p.checkpoint
 	switch {
-	case c != nil && c.Holds(t.ProducerID, t.Epoch):
+	case p.promised(t):
 		return fmt.Sprintf("Its records are promised by %s, and aborting it loses them. Restore the job, which commits it, or use 'fkinspect commit'.", c)
 	case t.Sink == nil && t.TwoPhase():
 		return "It is a two-phase transaction, whose outcome something outside Kafka decides and may have promised."
@@ -36,10 +40,9 @@ func (p *planner) promise(t *txn.Transaction) string {
 	case (successor || pooling) && !c.Latest:
 		// A sink takes its next id as it pre-commits. Pooled ids do not show their order.
 		return fmt.Sprintf("A checkpoint after %s may have promised it. Give the job's own directory with --checkpoint, to show that there is none.", c)
-	case pooling:
-		return p.untied(t.Name.Prefix)
+	default:
+		return p.untied(t.Name.Prefix, pooling)
 	}
-	return ""
 }
 
 // unfit says why the checkpoint cannot speak for the job under a prefix, or returns "".

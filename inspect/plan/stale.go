@@ -69,17 +69,26 @@ func (p *planner) laterCommit(prefix string) (id string) {
 	return id
 }
 
-// untied says why pooled ids may have been used many times since the
-// checkpoint, or returns "". Reuse erases the commits that would show it.
-func (p *planner) untied(prefix string) string {
+// untied says why the ids that the checkpoint holds do not tie it to the run that
+// this cluster last saw, or returns "". Reuse erases the commits that would show a later one.
+func (p *planner) untied(prefix string, pooling bool) string {
 	// A commit of transaction version 2, and then the start of a checkpoint that never completed.
 	const stepsSinceLatest = 2
 	promised := promisedUnder(p.checkpoint, prefix)
-	if len(promised) == 0 {
+	if pooling && len(promised) == 0 {
 		return fmt.Sprintf("Its ids are pooled, and %s holds none of them, so nothing shows that the job did not go on afterwards.", p.checkpoint)
 	}
 	for _, t := range promised {
-		if t.FateAmong(p.ids) == checkpoint.Expired || int(p.ids[t.ID].Epoch)-int(t.Epoch) > stepsSinceLatest {
+		fate, now := t.FateAmong(p.ids), p.ids[t.ID]
+		if fate == checkpoint.Expired {
+			return fmt.Sprintf("This cluster does not have %s as %s knows it, so that is another cluster's, or long out of date.", t.ID, p.checkpoint)
+		}
+		// A restore may initialise an id that it has committed. Only a run from an earlier state writes to one.
+		reused := fate == checkpoint.Erased && now.State != txn.Empty
+		if pooling {
+			reused = int(now.Epoch)-int(t.Epoch) > stepsSinceLatest
+		}
+		if reused {
 			return fmt.Sprintf("The job went on or restarted after %s: %s has been used again. Give its latest checkpoint.", p.checkpoint, t.ID)
 		}
 	}

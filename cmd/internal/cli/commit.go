@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/fkinspect/flinkx"
 	"example.com/fkinspect/inspect"
 	"example.com/fkinspect/inspect/checkpoint"
 	"example.com/fkinspect/inspect/plan"
@@ -54,6 +55,9 @@ func (w *write) prepareCommit(ctx context.Context, cluster *kafkax.Cluster) erro
 	w.erasures = s.Erasures()
 	if left, owing := s.TimeLeft(); owing {
 		w.observe = min(w.observe, left/4)
+	} else {
+		// A restored job has committed all that this checkpoint owed, and its own may owe more.
+		flinkx.FindSuccessor(ctx, w.held)
 	}
 	return nil
 }

@@ -74,8 +74,7 @@ func (w *write) run() (err error) {
 			return err
 		}
 	}
-	// A commit that a later checkpoint also holds does no harm, and has a deadline to meet.
-	if w.held != nil && w.request.Verb() == plan.Abort {
+	if w.held != nil && w.request.Verb() == plan.Abort { // commit has a deadline, and decides for itself
 		ctx, cancel := context.WithTimeout(w.cmd.Context(), w.timeout)
 		flinkx.FindSuccessor(ctx, w.held)
 		cancel()

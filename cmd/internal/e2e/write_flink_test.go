@@ -149,6 +149,7 @@ func TestARunningJobAndItsOldCheckpointsAreRefused(t *testing.T) {
 		third.Cancel()
 		awaitSilence()
 		write(t, c.Addr, "abort", "--prefix", spec.Prefix, "--checkpoint", first.Dir, "--yes").requireRefused(t, third.ID)
+		write(t, c.Addr, "commit", "--checkpoint", first.Dir, "--yes").requireRefused(t, third.ID)
 		apart := filepath.Join(t.TempDir(), first.ID)
 		require.NoError(t, os.CopyFS(apart, os.DirFS(first.Dir)))
 		write(t, c.Addr, "abort", "--prefix", spec.Prefix, "--checkpoint", apart, "--yes").requireRefused(t, "The job went on")
