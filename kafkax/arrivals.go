@@ -2,6 +2,7 @@ package kafkax
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -39,12 +40,14 @@ func (s *standings) arrivals(ctx context.Context, partitions []inspect.Partition
 // pollUntil calls look until it reports that all is settled, and last at the end.
 // It calls waiting if that takes long enough for a person to notice.
 func pollUntil(ctx context.Context, end time.Time, waiting func(), look func() (settled bool)) {
-	for pause := 8 * firstPause; sleep(ctx, min(pause, time.Until(end))); pause = min(2*pause, longestPause/2) {
+	start, waiting := time.Now(), sync.OnceFunc(waiting)
+	for pause := longestPause; sleep(ctx, min(pause, time.Until(end))); {
+		began := time.Now()
 		if look() || !time.Now().Before(end) {
 			return
 		}
-		if pause == 8*firstPause {
-			waiting()
-		}
+		waiting()
+		// A look may cover thousands of groups, and must leave the brokers alone for most of the time.
+		pause = max(longestPause, time.Since(start)/pausesPerWatch, 3*time.Since(began))
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kerr"
-	"github.com/twmb/franz-go/pkg/kmsg"
+	"golang.org/x/sync/errgroup"
 
 	"example.com/fkinspect/inspect"
 )
@@ -16,6 +16,8 @@ const (
 	fetchesAtOnce   = 4
 	bytesPerFetch   = 2 << 20
 	cursorsPerFetch = 2000
+	// A request names a partition once, so a fetch is this many at most where cursors share one.
+	requestsPerFetch = 16
 )
 
 var readRecords = task{"read records", "Read on the topic"}
@@ -72,26 +74,43 @@ type fetcher struct {
 	gaps   *gapLog
 
 	queue   []*cursor // those that are not done
-	width   int       // how many of them the next request names
+	width   int       // how many of them the next fetch covers
 	decoder decoder
 }
 
-// fetch sends one request for the head of the queue, and drops the cursors that it finishes.
+// fetch makes one round trip for the head of the queue, and drops the cursors that it finishes.
 func (f *fetcher) fetch(ctx context.Context) error {
-	req, asked := f.request()
-	resp, err := req.RequestWith(ctx, f.broker)
-	if err == nil {
-		err = kerr.ErrorForCode(resp.ErrorCode)
+	requests := f.requests()
+	var group errgroup.Group
+	for _, r := range requests {
+		group.Go(func() (err error) {
+			if r.answer, err = r.RequestWith(ctx, f.broker); err != nil {
+				return err
+			}
+			return kerr.ErrorForCode(r.answer.ErrorCode)
+		})
 	}
-	if err != nil {
+	if err := group.Wait(); err != nil {
 		return err
 	}
 
-	moved, fitted, room := false, 0, bytesPerFetch
-	for _, topic := range resp.Topics {
+	fitted := 0
+	for _, r := range requests {
+		fitted += f.consume(r)
+	}
+	// Partitions that do not fit in the answer still cost the broker a lookup each.
+	f.width = min(max(2*fitted, 16), cursorsPerFetch)
+	f.queue = slices.DeleteFunc(f.queue, (*cursor).done)
+	return nil
+}
+
+// consume moves the cursors of an answered request, and returns how many of them the answer had room for.
+func (f *fetcher) consume(r *fetchRequest) (fitted int) {
+	moved, room := false, int(r.MaxBytes)
+	for _, topic := range r.answer.Topics {
 		for i := range topic.Partitions {
 			row := &topic.Partitions[i]
-			c := asked[inspect.Partition{Topic: topic.Topic, Number: row.Partition}]
+			c := r.asked[inspect.Partition{Topic: topic.Topic, Number: row.Partition}]
 			if c == nil {
 				continue
 			}
@@ -110,42 +129,33 @@ func (f *fetcher) fetch(ctx context.Context) error {
 	}
 	// A broker owes the first partition that has records a whole batch. If none
 	// came, and no quota is to blame, asking again would go on for ever.
-	if !moved && resp.ThrottleMillis == 0 {
-		for _, c := range asked {
+	if !moved && r.answer.ThrottleMillis == 0 {
+		for _, c := range r.asked {
 			c.stopped = true
 		}
 	}
-	// Partitions that do not fit in the answer still cost the broker a lookup each.
-	f.width = min(max(2*fitted, 16), cursorsPerFetch)
-	f.queue = slices.DeleteFunc(f.queue, (*cursor).done)
-	return nil
+	return fitted
 }
 
-func (f *fetcher) request() (*kmsg.FetchRequest, map[inspect.Partition]*cursor) {
-	req := kmsg.NewPtrFetchRequest()
-	req.MaxWaitMillis, req.MinBytes, req.MaxBytes = 0, 0, bytesPerFetch
-	req.IsolationLevel = int8(f.level)
-	req.SessionEpoch = -1 // a session would take a slot in the broker's cache from a real consumer
-
-	asked := make(map[inspect.Partition]*cursor, min(f.width, len(f.queue)))
-	topicAt := map[string]int{}
+// requests spreads the head of the queue over as few requests as it can. They share the bytes of one fetch.
+func (f *fetcher) requests() (requests []*fetchRequest) {
+	named, total := map[inspect.Partition]int{}, 0
 	for _, c := range f.queue {
-		if len(asked) == f.width {
+		if total == f.width {
 			break
 		}
-		if asked[c.Partition] != nil {
-			continue // a request names a partition once
+		i := named[c.Partition]
+		if i == requestsPerFetch {
+			continue
 		}
-		asked[c.Partition] = c
-		if _, listed := topicAt[c.Topic]; !listed {
-			topicAt[c.Topic] = len(req.Topics)
-			req.Topics = append(req.Topics, kmsg.FetchRequestTopic{Topic: c.Topic})
+		if i == len(requests) {
+			requests = append(requests, newFetchRequest(f.level))
 		}
-		row := kmsg.NewFetchRequestTopicPartition()
-		row.Partition, row.CurrentLeaderEpoch = c.Number, f.layout.Leader(c.Partition).Epoch
-		row.FetchOffset, row.PartitionMaxBytes = c.next, c.allowance()
-		topic := &req.Topics[topicAt[c.Topic]]
-		topic.Partitions = append(topic.Partitions, row)
+		requests[i].add(c, f.layout.Leader(c.Partition).Epoch)
+		named[c.Partition], total = i+1, total+1
 	}
-	return req, asked
+	for _, r := range requests {
+		r.MaxBytes = int32(bytesPerFetch * int64(len(r.asked)) / int64(total))
+	}
+	return requests
 }

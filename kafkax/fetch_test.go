@@ -71,6 +71,24 @@ func TestNoFetchWaitsAtTheEndOrAtAnOpenTransaction(t *testing.T) {
 	assert.EqualValues(t, 4, fetches.Load(), "one each, with no polling")
 }
 
+func TestCursorsOnOnePartitionShareARoundTripAndItsBytes(t *testing.T) {
+	_, layout := fakeLog(t)
+	f := fetcher{layout: layout, broker: layout.Leader(fetched).Broker, level: readUncommitted, gaps: &gapLog{}, width: cursorsPerFetch}
+	read := make([]int64, requestsPerFetch+1)
+	for i := range read {
+		f.queue = append(f.queue, stretch{fetched, int64(i % 3), 3}.cursor(func(*kgo.Record) bool { read[i]++; return true }))
+	}
+	var bytes int32
+	for _, r := range f.requests() {
+		bytes += r.MaxBytes
+	}
+	assert.EqualValues(t, bytesPerFetch, bytes)
+
+	require.NoError(t, f.fetch(t.Context()))
+	assert.Len(t, f.queue, 1)
+	assert.Equal(t, []int64{3, 2, 1, 3}, read[:4])
+}
+
 func TestEmptyAnswerIsRepeatedOnlyUnderAQuota(t *testing.T) {
 	fake, layout := fakeLog(t)
 	for throttle, want := range map[int32][]int64{0: nil, 1: {0, 1}} {

@@ -32,7 +32,7 @@ func (c *Cluster) Overview(ctx context.Context, transactions txn.Query, groups p
 		return nil, err
 	}
 	s := &survey{standings: scanned.standings, cluster: c, snapshot: partitions.Snapshot{Query: groups, Now: scanned.standings.at}}
-	s.listPositions()
+	s.listPositions(ctx)
 	s.snapshot.Blockers = worstOnEach(txn.Assess(&scanned.snapshot)) // until the watch has had its say
 
 	waiting = sync.OnceFunc(waiting)

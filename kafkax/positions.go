@@ -28,7 +28,7 @@ func (c *Cluster) Positions(ctx context.Context, query partitions.Query, waiting
 		return nil, nil, err
 	}
 	s := &survey{standings: first, cluster: c, snapshot: partitions.Snapshot{Query: query, Now: first.at}}
-	s.listPositions()
+	s.listPositions(ctx)
 
 	var wg sync.WaitGroup
 	wg.Go(func() {
@@ -42,7 +42,8 @@ func (c *Cluster) Positions(ctx context.Context, query partitions.Query, waiting
 	return &s.snapshot, s.gaps.list(), nil
 }
 
-func (s *survey) listPositions() {
+func (s *survey) listPositions(ctx context.Context) {
+	s.rereadOverrun(ctx)
 	for _, name := range slices.Sorted(maps.Keys(s.commits)) {
 		topics := s.snapshot.Topics
 		if len(topics) == 0 || len(s.snapshot.Query.Groups) == 0 {
@@ -53,6 +54,26 @@ func (s *survey) listPositions() {
 			group.Positions = append(group.Positions, &partitions.Position{Partition: p, Bounds: s.boundsOf(p), Committed: s.commits[name].on(p)})
 		}
 		s.snapshot.Groups = append(s.snapshot.Groups, group)
+	}
+}
+
+// rereadOverrun reads again the commits that lie before their log. Kafka Streams
+// deletes records as soon as it has committed them, which may be between our two reads.
+func (s *survey) rereadOverrun(ctx context.Context) {
+	overrun := map[string][]inspect.Partition{}
+	for name, offsets := range s.commits {
+		for p, offset := range offsets {
+			if offset < s.bounds[p].Start {
+				overrun[name] = append(overrun[name], p)
+			}
+		}
+	}
+	for name, answer := range s.layout.askGroups(ctx, slices.Collect(maps.Keys(overrun)), func(string) bool { return true }) {
+		for _, p := range overrun[name] {
+			if offset := answer.commits[p]; offset >= s.bounds[p].Start {
+				s.commits[name][p] = min(offset, s.bounds[p].End)
+			}
+		}
 	}
 }
 

@@ -93,11 +93,12 @@ func (c *Client) Describe(ctx context.Context, j *job.Job) []inspect.Gap {
 	return r.gaps
 }
 
-// Measure adds its graph and its metrics to a job from [Client.Jobs]. It calls
-// waiting whenever it waits for a second sample.
+// Measure adds its graph, checkpoints and metrics to a job from [Client.Jobs]. It
+// calls waiting whenever it waits for a second sample.
 func (c *Client) Measure(ctx context.Context, j *job.Job, query job.Query, waiting func()) []inspect.Gap {
 	r := c.reader(j)
 	if r.readGraph(ctx) {
+		r.readCheckpoints(ctx)
 		r.readMetrics(ctx, query, waiting)
 	}
 	return r.gaps

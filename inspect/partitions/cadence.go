@@ -1,10 +1,12 @@
 package partitions
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/inspect/job"
 )
 
 // commitDelay allows for Flink's commits on quiet input, which trail their
@@ -16,10 +18,15 @@ type cadence struct {
 	last time.Time // zero if unknown
 	// interval is zero unless the group commits regularly and its next commit is not overdue.
 	interval time.Duration
+	// regular says that it has committed regularly, if only until last.
+	regular bool
+	// checkpointed is when its job took the checkpoint that the commits should
+	// show. It is zero unless Flink was asked, and the next one is not overdue.
+	checkpointed time.Time
 }
 
-func cadenceOf(g *Group, now time.Time) cadence {
-	var c cadence
+func cadenceOf(g *Group, reading *job.Reading, now time.Time) cadence {
+	c := cadence{checkpointed: checkpointed(reading, now)}
 	var intervals []time.Duration
 	for _, p := range g.Positions {
 		var gaps []time.Duration
@@ -33,10 +40,24 @@ func cadenceOf(g *Group, now time.Time) cadence {
 			intervals = append(intervals, max(median(gaps), time.Millisecond))
 		}
 	}
-	if interval := median(intervals); !overdue(c.last, interval, now) {
-		c.interval = interval
+	if c.regular = len(intervals) > 0; !overdue(c.last, median(intervals), now) {
+		c.interval = median(intervals)
 	}
 	return c
+}
+
+func checkpointed(reading *job.Reading, now time.Time) time.Time {
+	if reading == nil || reading.Job.Pace() == 0 || reading.Job.Checkpoints.Last == nil {
+		return time.Time{}
+	}
+	last, pace := reading.Job.Checkpoints.Last, reading.Job.Pace()
+	switch completed := last.Began.Add(last.Took); {
+	case overdue(completed, pace, now):
+		return time.Time{}
+	case now.Sub(completed) < commitDelay:
+		return last.Began.Add(-pace)
+	}
+	return last.Began
 }
 
 func overdue(last time.Time, interval time.Duration, now time.Time) bool {
@@ -48,7 +69,7 @@ func overdue(last time.Time, interval time.Duration, now time.Time) bool {
 // its own history, may already show the next.
 func (c cadence) asOf(p *Position, now time.Time) time.Time {
 	if c.interval == 0 {
-		return now
+		return cmp.Or(c.checkpointed, now)
 	}
 	at := c.last
 	for _, commit := range p.History {

@@ -23,14 +23,20 @@ var expiringCheck = inspect.Check[*Assessment]{
 	},
 	Judge: eachPlace(func(p *place) bool { return p.nearRetention() && !p.gaining() }, func(p *place, f *inspect.Finding) {
 		f.Severity = inspect.Critical
-		f.Summary = fmt.Sprintf("Group %s has %s unread on %s, and is not catching up. %s",
-			p.reader.Name, p.Backlog.Size(), p.Partition, p.deletion())
 		p.noteWait(f)
-		if p.progress.over == 0 {
-			f.Confidence = inspect.Suspected
-			f.Settle = "A reader that is catching up looks the same at one glance. Watch for longer than one checkpoint with --observe."
+		pace := "is not catching up"
+		if !p.paceKnown() {
+			f.Confidence, pace = inspect.Suspected, "was not seen to advance"
+			f.Settle = "A reader that is catching up looks the same between two checkpoints. Watch for longer than one with --observe."
 		}
+		f.Summary = fmt.Sprintf("Group %s has %s unread on %s, and %s. %s", p.reader.Name, p.Backlog.Size(), p.Partition, pace, p.deletion())
 	}),
+}
+
+// paceKnown reports whether a commit, or a long time without one, shows how fast the group reads.
+func (p *place) paceKnown() bool {
+	s, c := p.reader.snapshot, p.reader.cadence
+	return c.interval > 0 || p.progress.moves > 0 || s.Watched > s.MaxLag || c.silentFor(s.MaxLag, s.Now)
 }
 
 func (p *place) retention() Retention { return p.reader.snapshot.Retention[p.Topic] }

@@ -72,6 +72,8 @@ func (p *place) noteWait(f *inspect.Finding) {
 	switch c := p.reader.cadence; {
 	case c.interval > 0:
 		f.Note("commits", "about every "+inspect.Span(c.interval))
+	case !c.checkpointed.IsZero():
+		f.Note("checkpoints", "about every "+inspect.Span(p.reader.snapshot.Reading.Job.Pace()))
 	case !c.last.IsZero():
 		f.Note("last commit", inspect.Moment(c.last))
 	default:

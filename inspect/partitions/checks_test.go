@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/inspect/job"
 )
 
 var now = time.Date(2027, 1, 2, 12, 0, 0, 0, time.UTC)
@@ -59,6 +60,11 @@ func (s scene) checkpointKnows(positions ...*Position) {
 	}
 }
 
+// checkpoints has Flink say that the group's job took its last checkpoint this long ago.
+func (s scene) checkpoints(last, interval time.Duration) {
+	s.Reading = &job.Reading{Job: &job.Job{Checkpoints: &job.Checkpoints{Interval: interval, Last: &job.Checkpoint{Began: ago(last)}}}}
+}
+
 func (s scene) blocked() {
 	s.p.Bounds.End = 110
 	s.Blockers = map[inspect.Partition]*inspect.Finding{s.p.Partition: {
@@ -67,6 +73,13 @@ func (s scene) blocked() {
 }
 
 func (s scene) retains(r Retention) { s.Retention = map[string]Retention{"orders": r} }
+
+// replaying puts the group at the far end of retention, by the broker's clock.
+func (s scene) replaying() {
+	s.p.unread(50, 9*time.Hour)
+	s.p.Backlog.Released = ago(9 * time.Hour)
+	s.retains(Retention{Age: 10 * time.Hour})
+}
 
 func (s scene) hot() { s.p.Bounds.Stable, s.p.Bounds.End, s.p.Committed = 9000, 9000, 9000 }
 
@@ -138,6 +151,17 @@ func TestChecks(t *testing.T) {
 		"lagging: one checkpoint of old events":   {func(s scene) { s.p.unread(10, 24*hour); s.p.commits(0, minute, 9) }, nil},
 		"lagging: many checkpoints of old events": {func(s scene) { s.p.unread(50, 24*hour); s.p.commits(0, minute, 9) }, []string{lagging}},
 
+		"lagging: Flink knows of long checkpoints":  {func(s scene) { s.p.unread(50, 9*minute); s.checkpoints(9*minute, 10*minute) }, nil},
+		"lagging: the commit trails the checkpoint": {func(s scene) { s.p.unread(50, 10*minute); s.checkpoints(time.Second, 10*minute) }, nil},
+		"lagging: more than a checkpoint behind":    {func(s scene) { s.p.unread(50, 16*minute); s.checkpoints(9*minute, 10*minute) }, []string{lagging}},
+		"lagging: Flink's checkpoint is overdue":    {func(s scene) { s.p.unread(50, 16*minute); s.checkpoints(16*minute, 10*minute) }, []string{lagging}},
+
+		"abandoned: far behind, and just stopped": {
+			func(s scene) { s.p.unread(50, 9*hour); s.Query.Groups = nil; s.p.commits(15*minute, minute, 1) }, []string{lagging},
+		},
+		"abandoned: stopped long ago": {
+			func(s scene) { s.p.unread(50, 9*hour); s.Query.Groups = nil; s.p.commits(2*hour, minute, 1) }, []string{"partition-lagging info suspected"},
+		},
 		"abandoned":               {func(s scene) { s.p.unread(50, 9*hour); s.Query.Groups = nil }, []string{"partition-lagging info suspected"}},
 		"abandoned: has members":  {func(s scene) { s.p.unread(50, 9*hour); s.Query.Groups, s.Groups[0].HasMembers = nil, true }, []string{lagging}},
 		"abandoned: read of late": {func(s scene) { s.p.unread(50, 9*hour); s.Query.Groups, s.sibling.Passed = nil, ago(minute) }, []string{lagging}},
@@ -169,6 +193,13 @@ func TestChecks(t *testing.T) {
 		"expiring: topic never deletes": {func(s scene) { s.p.unread(50, 9*hour); s.retains(Retention{}) }, []string{lagging}},
 		"expiring: gaining": {
 			func(s scene) { s.p.unread(50, 9*hour); s.retains(Retention{Age: 10 * hour}); s.p.commits(0, minute, 1) }, []string{lagging},
+		},
+		"expiring: a replay, between two checkpoints": {
+			func(s scene) { s.replaying(); s.Watched = 5 * time.Second }, []string{expiring, "partition-lagging warning confirmed"},
+		},
+		"expiring: a replay that has stopped": {
+			func(s scene) { s.replaying(); s.p.commits(hour, minute, 1) },
+			[]string{"partition-expiring critical confirmed", "partition-lagging warning confirmed"},
 		},
 		"expiring: by size": {
 			func(s scene) { s.p.unread(50, hour); s.p.Backlog.Bytes = 900; s.retains(Retention{Bytes: 1000}) }, []string{expiring, lagging},

@@ -60,7 +60,7 @@ func (s *Snapshot) reader(g *Group) *reader {
 		s = &own
 	}
 	r := &reader{
-		Group: g, snapshot: s, cadence: cadenceOf(g, s.Now), inCheckpoint: s.AllSplits || s.Reading != nil && s.Reading.Whole,
+		Group: g, snapshot: s, cadence: cadenceOf(g, s.Reading, s.Now), inCheckpoint: s.AllSplits || s.Reading != nil && s.Reading.Whole,
 		committedTopics: map[string]bool{}, movers: map[string]movers{}, skews: map[string]skew{},
 	}
 	byTopic := map[string][]*place{}
@@ -127,7 +127,9 @@ func (p *place) waitedOver(limit time.Duration) bool {
 
 // looksAbandoned reports whether nobody asked about the group, and nothing shows that it is in use.
 func (r *reader) looksAbandoned() bool {
-	if len(r.snapshot.Query.Groups) > 0 || r.HasMembers || r.cadence.interval > 0 {
+	// A job that is hours behind, and has just stopped checkpointing, has read nothing recent either.
+	lately := r.cadence.regular && !r.cadence.silentFor(abandonedAfter, r.snapshot.Now)
+	if len(r.snapshot.Query.Groups) > 0 || r.HasMembers || lately {
 		return false
 	}
 	return !slices.ContainsFunc(r.places, func(p *place) bool {

@@ -98,6 +98,9 @@ func (s *Split) pending() bool {
 	return s.Backlog.Records > 0 || s.Written || s.Bounds != nil && s.Bounds.Withheld() > 0
 }
 
+// awaitsCommit reports whether a healthy transaction withholds records.
+func (s *Split) awaitsCommit() bool { return s.Bounds != nil && s.Bounds.Withheld() > 0 && !s.Blocked }
+
 // allQuiet reports whether the whole source has had nothing new to read for this long.
 func (a *Assessment) allQuiet(d time.Duration) bool {
 	alive := func(v *verdict) bool {

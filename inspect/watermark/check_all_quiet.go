@@ -8,8 +8,8 @@ import (
 )
 
 // allQuietCheck reports a source that has nothing new on any partition. It must
-// not flag a job that is working through an old backlog, or a topic that is
-// being written with old event times.
+// not flag a job that is working through an old backlog, a topic that is being
+// written with old event times, or one whose writer has yet to commit.
 var allQuietCheck = inspect.Check[*Assessment]{
 	Rule: inspect.Rule{
 		ID:      "watermark-all-quiet",
@@ -17,7 +17,7 @@ var allQuietCheck = inspect.Check[*Assessment]{
 		Finds:   "No partition has had a record for --idle-after.",
 	},
 	Judge: func(a *Assessment) []inspect.Finding {
-		if !a.allQuiet(a.IdleAfter) {
+		if !a.allQuiet(a.IdleAfter) || slices.ContainsFunc(a.Splits, (*Split).awaitsCommit) {
 			return nil
 		}
 		topics := a.topics()

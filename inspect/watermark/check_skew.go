@@ -28,13 +28,7 @@ var skewCheck = inspect.Check[*Assessment]{
 		case v.Backlog.Records > 0:
 			f.Summary += fmt.Sprintf("group %s has %s unread on it.", a.Group, v.Backlog.Size())
 			f.Next = []string{"partitions", "--group", a.Group, "--topic", v.Topic}
-			if a.waking(v) {
-				f.Confidence, f.Problem = inspect.Suspected, "waking"
-				f.Settle = "Those records have only just come, so it may be an idle partition that has woken up. Look again after a checkpoint."
-				if a.Idleness > 0 {
-					f.Severity = inspect.Info
-				}
-			} else if a.neverRead(v) {
+			if a.neverRead(v) {
 				f.Confidence = inspect.Suspected
 				f.Settle = "The group has never committed on it. A partition that the job has not discovered holds nothing back."
 			}
@@ -46,11 +40,24 @@ var skewCheck = inspect.Check[*Assessment]{
 			f.Summary += "its producer is still writing old event times."
 			f.Names["producer"], f.Problem = "yes", "producer"
 		}
-		f.Summary += " The watermark would wait for it, and idleness could make its records late."
+		if !a.waking(v) {
+			f.Summary += " The watermark would wait for it, and idleness could make its records late."
+			return
+		}
+		f.Confidence, f.Problem, f.Names["waking"], f.Next = inspect.Suspected, "waking", "yes", nil
+		f.Settle = "Those records have only just come, so it may be an idle partition that has woken up. Look again after a checkpoint."
+		if a.Idleness > 0 {
+			f.Severity, f.Names["cured"] = inspect.Info, "yes"
+		}
 	}),
 }
 
-// waking reports whether the backlog is a few fresh records, which a healthy job has yet to commit.
+// waking reports whether a partition that is behind has only fresh records to
+// come, which its healthy reader or writer has yet to commit.
 func (a *Assessment) waking(v *verdict) bool {
-	return v.Backlog.Records <= trickle && a.Now.Sub(v.Backlog.Stamped) <= a.IdleAfter
+	if v.Backlog.Records == 0 {
+		return v.awaitsCommit() && v.Bounds.Withheld() <= trickle
+	}
+	// Under another clock, many fresh Kafka timestamps may be a backfill.
+	return a.Now.Sub(v.Backlog.Stamped) <= a.IdleAfter && (a.Clock.IsKafka() || v.Backlog.Records <= trickle)
 }

@@ -72,11 +72,12 @@ func TestChecks(t *testing.T) {
 		"empty: first transaction": {func(s scene) { s.write(s.other, 0); s.p.Bounds.End = 5 }, nil},
 		"empty: as a whole":        {func(scene) {}, []string{quiet}},
 
-		"all quiet":                        {scene.bothOld, []string{quiet}},
-		"all quiet: with idleness":         {func(s scene) { s.bothOld(); s.Idleness = minute }, []string{quiet}},
-		"all quiet: replay":                {func(s scene) { s.bothOld(); s.p.Backlog.Records = 9 }, nil},
-		"all quiet: backfill":              {func(s scene) { s.bothOld(); s.p.Written = true }, nil},
-		"all quiet: written behind a hang": {func(s scene) { s.bothOld(); s.p.Written, s.p.Blocked = true, true }, []string{quiet}},
+		"all quiet":                            {scene.bothOld, []string{quiet}},
+		"all quiet: with idleness":             {func(s scene) { s.bothOld(); s.Idleness = minute }, []string{quiet}},
+		"all quiet: replay":                    {func(s scene) { s.bothOld(); s.p.Backlog.Records = 9 }, nil},
+		"all quiet: backfill":                  {func(s scene) { s.bothOld(); s.p.Written = true }, nil},
+		"all quiet: written behind a hang":     {func(s scene) { s.bothOld(); s.p.Written, s.p.Blocked = true, true }, []string{quiet}},
+		"all quiet: long checkpoints upstream": {func(s scene) { s.bothOld(); s.p.Bounds.End += 50 }, nil},
 		"all quiet: local time west of UTC": {
 			func(s scene) {
 				s.writeAs(LocalText, s.p, 8*hour)
@@ -88,6 +89,20 @@ func TestChecks(t *testing.T) {
 		"skew: backlog": {func(s scene) { s.trailing(hour); s.p.Backlog.Records, s.Idleness = 9, minute }, []string{skew}},
 		"skew: an idle partition wakes": {
 			func(s scene) { s.trailing(hour); s.p.Backlog.Records, s.p.Backlog.Stamped, s.Idleness = 1, now, minute }, []string{"watermark-skew info"},
+		},
+		"skew: it wakes with a burst": {
+			func(s scene) {
+				s.trailing(hour)
+				s.p.Backlog.Records, s.p.Backlog.Stamped, s.Idleness = 50, now, minute
+			}, []string{"watermark-skew info"},
+		},
+		"skew: it wakes in a transaction": {func(s scene) { s.trailing(hour); s.p.Bounds.End++; s.Idleness = minute }, []string{"watermark-skew info"}},
+		"skew: behind a zombie":           {func(s scene) { s.trailing(hour); s.p.Bounds.End++; s.p.Blocked, s.Idleness = true, minute }, []string{skew}},
+		"skew: a backfill by another clock": {
+			func(s scene) {
+				s.trailing(hour)
+				s.p.Backlog.Records, s.p.Backlog.Stamped, s.Idleness, s.Clock = 50, now, minute, Clock{Field: "at"}
+			}, []string{skew},
 		},
 		"skew: withheld":         {func(s scene) { s.trailing(hour); s.p.Bounds.End++ }, []string{skew}},
 		"skew: slow producer":    {func(s scene) { s.trailing(hour); s.p.Written, s.p.Arrived = true, now.Add(-hour) }, []string{skew}},
@@ -180,6 +195,16 @@ func TestRecommendedBoundCoversWhatItClaims(t *testing.T) {
 		}
 		require.Equal(t, late, settings.Late, "seed %d", seed)
 		require.LessOrEqual(t, late, int64(len(ages)/1000), "seed %d", seed)
+	}
+}
+
+func TestAPartitionThatWakesUpNeedsIdlenessAndABacklogNeedsAlignment(t *testing.T) {
+	for stamped, want := range map[time.Time][]bool{now: {true, false}, now.Add(-hour): {false, true}} {
+		s := newScene()
+		s.trailing(hour)
+		s.p.Backlog.Records, s.p.Backlog.Stamped = 50, stamped
+		settings := Assess(s.Snapshot).Recommend()
+		assert.Equal(t, want, []bool{settings.Idleness > 0, settings.MaxDrift > 0})
 	}
 }
 

@@ -49,7 +49,7 @@ func (a *Assessment) Recommend() *Settings {
 	if a.needsIdleness() {
 		s.idleness = cmp.Or(a.Idleness, max(minIdleness, min(rungAbove(2*a.whole.Gaps.quantile(0.99)), a.IdleAfter)))
 	}
-	if slices.ContainsFunc(a.inState(Behind), func(v *verdict) bool { return v.Backlog.Records > 0 || v.Bounds.Withheld() == 0 }) {
+	if slices.ContainsFunc(a.backlogged(), func(v *verdict) bool { return v.Backlog.Records > 0 || v.Bounds.Withheld() == 0 }) {
 		s.drift = max(minDrift, rungAbove(2*s.bound))
 	}
 	return &Settings{
@@ -62,9 +62,12 @@ func (a *Assessment) Recommend() *Settings {
 // needsIdleness reports whether something would stall the watermark now, or has within the sample.
 func (a *Assessment) needsIdleness() bool {
 	stalled := a.Idleness > 0 || len(a.inState(Idle)) > 0 || len(a.inState(Empty)) > 0 || len(a.spareReaders()) > 0
-	hasPaused := len(a.Splits) > 1 && a.whole.Gaps.longest() > a.IdleAfter && len(a.inState(Behind)) == 0
-	return stalled || hasPaused && !a.allQuiet(a.IdleAfter)
+	hasPaused := len(a.Splits) > 1 && a.whole.Gaps.longest() > a.IdleAfter || len(a.inState(Behind)) > 0
+	return stalled || hasPaused && len(a.backlogged()) == 0 && !a.allQuiet(a.IdleAfter)
 }
+
+// backlogged returns the partitions that are behind for another reason than a pause.
+func (a *Assessment) backlogged() []*verdict { return slices.DeleteFunc(a.inState(Behind), a.waking) }
 
 func (a *Assessment) caveats(s strategy) []string {
 	var caveats []string
@@ -77,7 +80,7 @@ func (a *Assessment) caveats(s strategy) []string {
 	if s.idleness > 0 && a.whole.Transactional {
 		caveats = append(caveats, "The records come in transactions, so keep idleness above the writer's checkpoint interval.")
 	}
-	if s.idleness > 0 && len(a.inState(Behind)) > 0 {
+	if s.idleness > 0 && len(a.backlogged()) > 0 {
 		caveats = append(caveats, "Before Flink 1.19.2 and 1.20.1, idleness can also set aside a partition that has a backlog.")
 	}
 	return caveats
