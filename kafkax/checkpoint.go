@@ -70,15 +70,20 @@ func (c *Cluster) checkpoint(ctx context.Context, held *checkpoint.Checkpoint, o
 
 // describeNamed is describe for ids that no listing has shown, and that may have no coordinator at all.
 func (l *Layout) describeNamed(ctx context.Context, ids []string, entries map[string]txn.Entry, gaps *gapLog) {
-	unused := isAny(l.Topics[txnStateTopic].Err, kerr.UnknownTopicOrPartition)
+	if isAny(l.Topics[txnStateTopic].Err, kerr.UnknownTopicOrPartition) {
+		// Kafka then has no ids, and refuses the question. Other brokers keep theirs elsewhere, and answer it.
+		for _, id := range ids {
+			if _, read := entries[id]; !read {
+				entries[id] = txn.Entry{ID: id}
+			}
+		}
+		l.describe(ctx, ids, entries, &gapLog{})
+		return
+	}
 	for _, id := range ids {
-		if leader, known := l.coordinator(id); unused {
-			entries[id] = txn.Entry{ID: id}
-		} else if known && leader.Broker == nil {
+		if leader, known := l.coordinator(id); known && leader.Broker == nil {
 			gaps.fail(describeIDs, "transactional id", id, kerr.CoordinatorNotAvailable)
 		}
 	}
-	if !unused {
-		l.describe(ctx, ids, entries, gaps)
-	}
+	l.describe(ctx, ids, entries, gaps)
 }

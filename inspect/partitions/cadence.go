@@ -26,7 +26,10 @@ type cadence struct {
 }
 
 func cadenceOf(g *Group, reading *job.Reading, now time.Time) cadence {
-	c := cadence{checkpointed: checkpointed(reading, now)}
+	var c cadence
+	if slices.ContainsFunc(g.Positions, func(p *Position) bool { _, reads := reading.Split(p.Partition); return reads }) {
+		c.checkpointed = checkpointed(reading.Job, now)
+	}
 	var intervals []time.Duration
 	for _, p := range g.Positions {
 		var gaps []time.Duration
@@ -46,11 +49,11 @@ func cadenceOf(g *Group, reading *job.Reading, now time.Time) cadence {
 	return c
 }
 
-func checkpointed(reading *job.Reading, now time.Time) time.Time {
-	if reading == nil || reading.Job.Pace() == 0 || reading.Job.Checkpoints.Last == nil {
+func checkpointed(j *job.Job, now time.Time) time.Time {
+	if j.Pace() == 0 || j.Checkpoints.Last == nil {
 		return time.Time{}
 	}
-	last, pace := reading.Job.Checkpoints.Last, reading.Job.Pace()
+	last, pace := j.Checkpoints.Last, j.Pace()
 	switch completed := last.Began.Add(last.Took); {
 	case overdue(completed, pace, now):
 		return time.Time{}

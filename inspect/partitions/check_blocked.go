@@ -22,7 +22,10 @@ var blockedCheck = inspect.Check[*Assessment]{
 		if cause.Subject.TransactionalID == "" {
 			culprit = fmt.Sprintf("a transaction of producer %d", *cause.Subject.ProducerID)
 		}
-		f.Severity, f.Confidence, f.Settle = cause.Severity, cause.Confidence, cause.Settle
+		f.Severity, f.Confidence = cause.Severity, cause.Confidence
+		if cause.Confidence == inspect.Suspected {
+			f.Settle = "Its writer may be alive. 'fkinspect txn' can watch it for longer, or ask its Flink job."
+		}
 		f.Subject.TransactionalID, f.Subject.Prefix, f.Subject.ProducerID = cause.Subject.TransactionalID, cause.Subject.Prefix, cause.Subject.ProducerID
 		f.Problem = cause.Check + " " + cause.Problem
 		f.Summary = fmt.Sprintf("Group %s cannot read %s past offset %d, because %s is still open there.",

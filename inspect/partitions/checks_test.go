@@ -62,7 +62,9 @@ func (s scene) checkpointKnows(positions ...*Position) {
 
 // checkpoints has Flink say that the group's job took its last checkpoint this long ago.
 func (s scene) checkpoints(last, interval time.Duration) {
-	s.Reading = &job.Reading{Job: &job.Job{Checkpoints: &job.Checkpoints{Interval: interval, Last: &job.Checkpoint{Began: ago(last)}}}}
+	source := &job.Operator{Samples: []job.Sample{{Splits: []job.Split{{Name: "orders-1", Offset: new(int64(99))}}}}}
+	j := job.Job{Operators: []*job.Operator{source}, Checkpoints: &job.Checkpoints{Interval: interval, Last: &job.Checkpoint{Began: ago(last)}}}
+	s.Reading = j.Reading()
 }
 
 func (s scene) blocked() {
@@ -153,8 +155,11 @@ func TestChecks(t *testing.T) {
 
 		"lagging: Flink knows of long checkpoints":  {func(s scene) { s.p.unread(50, 9*minute); s.checkpoints(9*minute, 10*minute) }, nil},
 		"lagging: the commit trails the checkpoint": {func(s scene) { s.p.unread(50, 10*minute); s.checkpoints(time.Second, 10*minute) }, nil},
-		"lagging: more than a checkpoint behind":    {func(s scene) { s.p.unread(50, 16*minute); s.checkpoints(9*minute, 10*minute) }, []string{lagging}},
-		"lagging: Flink's checkpoint is overdue":    {func(s scene) { s.p.unread(50, 16*minute); s.checkpoints(16*minute, 10*minute) }, []string{lagging}},
+		"lagging: those are another job's": {
+			func(s scene) { s.p.unread(50, 9*minute); s.checkpoints(9*minute, 10*minute); s.sibling.Number = 2 }, []string{lagging},
+		},
+		"lagging: more than a checkpoint behind": {func(s scene) { s.p.unread(50, 16*minute); s.checkpoints(9*minute, 10*minute) }, []string{lagging}},
+		"lagging: Flink's checkpoint is overdue": {func(s scene) { s.p.unread(50, 16*minute); s.checkpoints(16*minute, 10*minute) }, []string{lagging}},
 
 		"abandoned: far behind, and just stopped": {
 			func(s scene) { s.p.unread(50, 9*hour); s.Query.Groups = nil; s.p.commits(15*minute, minute, 1) }, []string{lagging},

@@ -29,7 +29,7 @@ var skewCheck = inspect.Check[*Assessment]{
 			f.Summary += fmt.Sprintf("group %s has %s unread on it.", a.Group, v.Backlog.Size())
 			f.Next = []string{"partitions", "--group", a.Group, "--topic", v.Topic}
 			if a.neverRead(v) {
-				f.Confidence = inspect.Suspected
+				f.Confidence, f.Problem, f.Names["never_read"] = inspect.Suspected, "never read", "yes"
 				f.Settle = "The group has never committed on it. A partition that the job has not discovered holds nothing back."
 			}
 		case v.Bounds.Withheld() > 0:

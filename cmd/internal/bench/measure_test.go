@@ -81,6 +81,21 @@ func compare(b *testing.B, ours, peer job) {
 	b.ReportMetric(median(peerTimes)/median(ourTimes), "times-faster")
 }
 
+// alone times a job that has no peer, and reports its peak memory and its median, which it returns in seconds.
+func alone(b *testing.B, ours job) (seconds float64) {
+	b.Helper()
+	var times []time.Duration
+	var peak float64
+	for b.Loop() {
+		took, memory := ours.run(b)
+		times, peak = append(times, took), max(peak, memory)
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(median(times), "ms")
+	b.ReportMetric(peak, "MiB")
+	return median(times) / 1000
+}
+
 // run returns the wall time and the peak resident memory in MiB. GNU time
 // measures the memory, because Linux would add this process's to a child of its own.
 func (j job) run(b *testing.B) (took time.Duration, peak float64) {

@@ -91,16 +91,35 @@ func BenchmarkDeepLogs(b *testing.B) {
 		{"1MB/lag", "1,000 on 8", []string{"partitions", "--group", heavy}},
 	} {
 		b.Run(row.name, func(b *testing.B) {
-			ours := fkinspect(b, row.expect, append(row.args, "-b", c.Addr, "--observe", "0")...)
-			var times []time.Duration
-			var peak float64
-			for b.Loop() {
-				took, memory := ours.run(b)
-				times, peak = append(times, took), max(peak, memory)
+			alone(b, fkinspect(b, row.expect, append(row.args, "-b", c.Addr, "--observe", "0")...))
+		})
+	}
+}
+
+// BenchmarkManyGroups has 2,000 groups that stopped at different offsets of
+// ten partitions each, with round trips of 50 ms.
+func BenchmarkManyGroups(b *testing.B) {
+	const groups, partitions, records = 2000, 10, 4000
+	for _, topics := range []int{100, 1} {
+		b.Run(fmt.Sprint("topics=", topics), func(b *testing.B) {
+			c := kafkatest.Start(b, kafkatest.Kafka4, kafkatest.Options{JVM: []string{"-XX:TieredStopAtLevel=4"}})
+			names := make([]string, topics)
+			for i := range names {
+				names[i] = c.Topic(b, partitions)
+				for partition := range int32(partitions) {
+					c.ProduceAt(b, names[i], partition, kafkatest.Spread(records/topics, time.Second, time.Now().Add(-2*time.Hour))...)
+				}
 			}
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(median(times), "ms")
-			b.ReportMetric(peak, "MiB")
+			for group := range groups {
+				var offsets kadm.Offsets
+				for partition := range int32(partitions) {
+					offsets.AddOffset(names[group%topics], partition, int64(group/topics), -1)
+				}
+				kafkatest.Await(b, "the commit", func() error { return c.Admin.CommitAllOffsets(b.Context(), fmt.Sprint("group-", group), offsets) })
+			}
+			far := c.Proxy(b, kafkatest.Link{Delay: 50 * time.Millisecond})
+			alone(b, fkinspect(b, "and 1,980 more groups", "partitions", "-b", far.Addr, "--observe", "0"))
+			b.ReportMetric(float64(far.Requests())/float64(b.N), "requests")
 		})
 	}
 }

@@ -30,7 +30,7 @@ The plan is shown and confirmed, checked again, recorded in the audit log, sent
 once and verified. Exit codes: 0 done, 1 refused, 3 outcome unknown.`,
 		Example: `  fkinspect abort -b broker:9092 --topic orders --partition 3
   fkinspect abort -b broker:9092 --prefix orders-prod --checkpoint JOB_DIR --dry-run`,
-		Args: cobra.NoArgs,
+		Args: takes(0, 0, "abort takes only flags, such as --id ID or --prefix P"),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			given := cmd.Flags().Changed
 			targets := 0

@@ -29,7 +29,7 @@ its newest complete checkpoint. It is a local path, a file:, s3:, s3a: or s3p:
 URI, or - for standard input.`,
 		Example: `  fkinspect checkpoint s3://checkpoints/orders/5c1f0e8e7d6b4a39b2a1c0d9e8f70615
   fkinspect checkpoint ./savepoint-5c1f0e-3fa85f645717 -b broker:9092`,
-		Args:              cobra.ExactArgs(1),
+		Args:              takes(1, 1, "name one checkpoint, savepoint or job's directory"),
 		ValidArgsFunction: completeFiles,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			held, err := flags.readCheckpoint(cmd, args[0])

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -139,6 +140,9 @@ func readLogs(cmd *cobra.Command, files []string) (*logs, error) {
 func openLog(cmd *cobra.Command, name string) (string, io.ReadCloser, error) {
 	if name != "-" {
 		file, err := os.Open(name)
+		if err != nil && strings.ContainsAny(name, " \n") {
+			err = fmt.Errorf("%w; to explain a pasted message, give it on standard input", err)
+		}
 		return name, file, err
 	}
 	if in, ok := cmd.InOrStdin().(*os.File); ok && term.IsTerminal(int(in.Fd())) {

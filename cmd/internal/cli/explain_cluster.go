@@ -40,12 +40,17 @@ func (f *explainFlags) askCluster(cmd *cobra.Command, doc *render.Document) erro
 
 	_, err := f.examine(cmd, func(ctx context.Context, cluster *kafkax.Cluster) (*render.Document, error) {
 		assessment, gaps, err := assessTransactions(ctx, cmd, cluster, query)
-		if err == nil {
-			doc.Gaps = append(doc.Gaps, gaps...)
-			tellFates(doc, assessment)
-			tellCause(doc, assessment.Testimony())
+		if err != nil {
+			return nil, err
 		}
-		return doc, err
+		doc.Gaps = append(doc.Gaps, gaps...)
+		if len(gaps) == 0 && !slices.ContainsFunc(query.Prefixes, func(prefix string) bool { return assessment.Sinks[prefix] != nil }) {
+			doc.Conclusion += " The cluster cannot tell: it has no id under " + inspect.Some(query.Prefixes, 3) + ". Is it the one that the sink writes to?"
+			return doc, nil
+		}
+		tellFates(doc, assessment)
+		tellCause(doc, assessment.Testimony())
+		return doc, nil
 	})
 	switch {
 	case errors.Is(err, errNoCluster):

@@ -128,6 +128,7 @@ func TestExplainExitCodes(t *testing.T) {
 		"a match":        {"a\nNo space left on device", "-", 1, "stdin:2"},
 		"no input":       {"", "-", 2, "the input is empty"},
 		"no such file":   {"", "absent.log", 2, "absent.log"},
+		"a message":      {"", "Checkpoint expired", 2, "give it on standard input"},
 		"a directory":    {"", ".", 2, "cannot read ."},
 		"another packer": {"\x28\xb5\x2f\xfd....", "-", 2, "compressed with zstd"},
 		"half a gzip":    {string(healthy[:len(healthy)/2]), "-", 3, "unreadable after line"},

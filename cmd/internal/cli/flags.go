@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"example.com/fkinspect/inspect"
@@ -101,3 +102,14 @@ type repeatable func(string) error
 func (r repeatable) Type() string          { return "stringArray" }
 func (r repeatable) String() string        { return "" }
 func (r repeatable) Set(text string) error { return r(text) }
+
+// takes requires between least and most arguments. Cobra's own checks would call
+// a stray one an unknown command, and not say what is missing.
+func takes(least, most int, hint string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return fmt.Errorf("%s; see '%s --help'", hint, cmd.CommandPath())
+		}
+		return nil
+	}
+}

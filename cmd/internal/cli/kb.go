@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -45,15 +46,15 @@ They are part of the binary, and need no cluster.`,
 		Use:     "show ID",
 		Short:   "Show an article, by its id or by the id of a check",
 		Example: "  fkinspect kb show transaction-timeout\n  fkinspect kb show txn-zombie",
-		Args:    cobra.ExactArgs(1),
+		Args:    takes(1, 1, "name one article or check, or look for it with 'fkinspect kb search WORDS'"),
 		RunE:    printed(showArticle),
 
 		ValidArgsFunction: completeArticles,
 	}, &cobra.Command{
 		Use:     "search WORDS...",
 		Short:   "Find articles by symptom, message or setting",
-		Example: "  fkinspect kb search windows not firing\n  fkinspect kb search checkpoint.timeout",
-		Args:    cobra.MinimumNArgs(1),
+		Example: "  fkinspect kb search windows not firing\n  fkinspect kb search checkpoint.timeout\n  fkinspect kb search -- --allowNonRestoredState",
+		Args:    takes(1, math.MaxInt, "give some words to look for"),
 		RunE:    printed(searchArticles),
 	})
 	return cmd

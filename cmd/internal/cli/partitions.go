@@ -30,7 +30,7 @@ is about to lose to retention. Lag is the records that a read_committed reader
 can still read: transaction markers and aborted records do not count.`,
 		Example: `  fkinspect partitions -b broker:9092 --group billing
   fkinspect partitions -b broker:9092 --group billing --checkpoint ./chk-812`,
-		Args: cobra.NoArgs,
+		Args: takes(0, 0, "partitions takes only flags, such as --group GROUP"),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			query.Observe = flags.observe
 			withCheckpoint := cmd.Flags().Changed("checkpoint")

@@ -10,7 +10,7 @@ import (
 	"example.com/fkinspect/cmd/internal/demo"
 )
 
-func TestPartitionsAndWatermarkOnTheDemo(t *testing.T) {
+func TestReadersAndWritersOnTheDemo(t *testing.T) {
 	staged, err := demo.Start(t.Context())
 	require.NoError(t, err)
 	defer staged.Close()
@@ -26,7 +26,13 @@ func TestPartitionsAndWatermarkOnTheDemo(t *testing.T) {
 		{"watermark --topic page-views", 1, "page-views-4 holds it, 42m behind the newest partition."},
 		{"watermark --topic page-views --idleness 1m", 0, "The job's idleness sets it aside after 1m."},
 		{"watermark --topic page-views --parallelism 7", 1, "because a subtask has no partition"},
+		{"watermark --group tracking", 1, "or has not discovered it"},
+		{"abort --id orders-prod-0-812 --dry-run", 1, "It is a Flink transaction"},
+		{"abort --id orders-prod-0-999 --dry-run", 1, "no such transactional id"},
+		{"explain ../../../testdata/logs/2.2.0/dropped-commit.log.gz", 1, "Is it the one that the sink writes to?"},
 
+		{"partitions tracking", 2, "such as --group GROUP"},
+		{"checkpoint", 2, "name one checkpoint"},
 		{"partitions --checkpoint chk-1", 2, "one --group"},
 		{"watermark", 2, "name the source with --topic or --group"},
 		{"watermark --topic page-view", 2, "did you mean page-views?"},

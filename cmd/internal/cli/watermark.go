@@ -38,7 +38,7 @@ source. Kafka cannot show the job's settings, so give those that you know.`,
 		Example: `  fkinspect watermark -b broker:9092 --topic clicks
   fkinspect watermark -b broker:9092 --topic clicks --group sessions \
     --time-field event.time --out-of-orderness 5s --parallelism 8`,
-		Args: cobra.NoArgs,
+		Args: takes(0, 0, "watermark takes only flags, such as --topic TOPIC"),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if len(query.Topics) == 0 && query.Group == "" {
 				return errors.New("name the source with --topic or --group")
