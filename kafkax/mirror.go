@@ -69,6 +69,7 @@ func (m *comparison) read(ctx context.Context, primary *Cluster) error {
 	if err := m.pair(ctx); err != nil {
 		return err
 	}
+	m.noteHidden(ctx)
 	m.readSyncs(ctx)
 	m.readSettings(ctx)
 	m.sample(ctx, m.Copies())

@@ -45,7 +45,6 @@ func (m *comparison) pair(ctx context.Context) error {
 			m.Mirrored = append(m.Mirrored, m.topicOf(pair))
 		}
 	}
-	m.noteHidden(ctx)
 	return nil
 }
 
@@ -94,12 +93,23 @@ func (m *comparison) noteHidden(ctx context.Context) {
 		denied, _ := s.cluster.deniedTopics(ctx, patterns{probeStem: "*"}) // a seed that fails now shows in other gaps
 		return len(denied) > 0
 	}
-	if m.primary != nil && len(m.Topics) == 0 && hides(m.primary) {
-		m.primary.gaps.fail(task{"see every topic", "Read on all topics, or --topic"}, "topic", "*", kerr.TopicAuthorizationFailed)
+	need := func(s *side, acls string) {
+		s.gaps.fail(task{"see every topic", acls}, "topic", "*", kerr.TopicAuthorizationFailed)
 	}
-	m.StandbyHides = hides(m.standby)
-	if m.StandbyHides && (len(m.Unmirrored) > 0 || len(m.workerTopics(mirror.Statuses, m.StatusTopic)) == 0) {
-		m.standby.gaps.fail(task{"see every topic", "Read on the copies, and on MirrorMaker's own topics"}, "topic", "*", kerr.TopicAuthorizationFailed)
+	// The syncs alone remember a hole, and are on either cluster.
+	noSyncs := m.primary != nil && len(m.primary.withRole(mirror.Syncs))+len(m.standby.withRole(mirror.Syncs)) == 0 &&
+		slices.ContainsFunc(m.Mirrored, func(t *mirror.Topic) bool { return m.isMirrorMaker(t.Alias) })
+	switch {
+	case m.primary != nil && len(m.Topics) == 0 && hides(m.primary):
+		need(m.primary, "Read on all topics, or --topic")
+	case noSyncs && hides(m.primary):
+		need(m.primary, "Read on MirrorMaker's offset syncs")
+	}
+
+	noLedger := len(m.workerTopics(mirror.Statuses, m.StatusTopic)) == 0 || len(m.workerTopics(mirror.Offsets, m.OffsetsTopic)) == 0 ||
+		len(m.Groups) > 0 && len(m.standby.withRole(mirror.Checkpoints)) == 0
+	if m.StandbyHides = hides(m.standby); m.StandbyHides && (len(m.Unmirrored) > 0 || noSyncs || noLedger) {
+		need(m.standby, "Read on the copies, and on MirrorMaker's own topics")
 	}
 }
 

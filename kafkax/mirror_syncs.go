@@ -36,7 +36,7 @@ func (m *comparison) readSyncs(ctx context.Context) {
 		}
 		// Where two topics speak of it, one is about another standby.
 		if known := filter(byAlias[alias], func(s syncsByPartition) bool { return s[c.Partition] != nil }); len(known) == 1 {
-			c.Syncs = known[0][c.Partition]
+			c.SetSyncs(known[0][c.Partition])
 		}
 	}
 }
@@ -66,7 +66,7 @@ func (m *comparison) syncsOf(ctx context.Context, alias string) (all []syncsByPa
 }
 
 func (m *comparison) isMirrorMaker(alias string) bool {
-	return m.Ledger.Flushed[alias] != nil || slices.Contains(slices.Collect(maps.Values(m.standby.withRole(mirror.Statuses))), alias)
+	return m.Ledger.Flushed[alias] != nil || alias != "" && slices.Contains(slices.Collect(maps.Values(m.standby.withRole(mirror.Statuses))), alias)
 }
 
 // readTranslations reads MirrorMaker's checkpoints, and reports whether it read them all.

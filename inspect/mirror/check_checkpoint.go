@@ -57,15 +57,23 @@ func wordInput(s *Snapshot, p *Position, f *inspect.Finding) {
 }
 
 func wordOutput(s *Snapshot, c *Copy, f *inspect.Finding) {
-	if c.Backlog == nil || c.Backlog.Promised == 0 {
+	b := c.Backlog
+	switch {
+	case b == nil:
+		return
+	case b.Promised > 0:
+		amount := inspect.Count(b.Promised, "record")
+		if b.Unread > 0 {
+			amount = "at least " + amount
+		}
+		f.Summary = fmt.Sprintf("The standby lacks %s that checkpoint %d promised to %s. A job restored from it will not write them again.",
+			amount, s.Checkpoint.ID, c.Partition)
+	case b.Unread > 0 && len(s.Checkpoint.Transactions) > 0 && c.Transactional() && !c.Held():
+		f.Summary = fmt.Sprintf("The backlog of %s is too long to search for what checkpoint %d promised.", c.Partition, s.Checkpoint.ID)
+		suspect(f, "If the job writes to this topic, look again once the mirror has caught up.")
+	default:
 		return
 	}
 	as(f, "output")
-	amount := inspect.Count(c.Backlog.Promised, "record")
-	if c.Backlog.Unread > 0 {
-		amount = "at least " + amount
-	}
-	f.Summary = fmt.Sprintf("The standby lacks %s that checkpoint %d promised to %s. A job restored from it will not write them again.",
-		amount, s.Checkpoint.ID, c.Partition)
 	f.Note("uncopied in all", c.Lag().records())
 }

@@ -52,6 +52,9 @@ func wordNoCommit(s *Snapshot, p *Position, f *inspect.Finding) {
 	}
 	as(f, "missing")
 	f.Summary += ", and MirrorMaker has not translated it."
+	if s.StandbyHides && len(s.Ledger.Translations) == 0 {
+		suspect(f, "ACLs hide topics on the standby, and MirrorMaker's checkpoints may be among them.")
+	}
 	if *p.Start == p.Target.Start && (p.Exactness == inspect.Exact || p.Target.Start == p.Target.End) {
 		f.Severity = inspect.Info // it has read nothing that would be replayed
 	}

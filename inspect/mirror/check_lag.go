@@ -52,6 +52,8 @@ func wordLag(s *Snapshot, c *Copy, f *inspect.Finding) {
 	f.Note("end offset", itoa(c.Source.End))
 
 	estimate, moving := c.estimate()
+	// A commit may have waited behind another writer's transaction, but not for longer than a checkpoint.
+	justReleased := !s.Strict && c.Transactional() && lag.Age <= staleAfter
 	switch {
 	case c.Held():
 		as(f, "held")
@@ -63,7 +65,7 @@ func wordLag(s *Snapshot, c *Copy, f *inspect.Finding) {
 		}
 	case s.Drain:
 		as(f, "waited")
-	case moving && estimate <= s.MaxLag && (!s.Strict || !lag.Proven):
+	case moving && estimate <= s.MaxLag && (!lag.Proven || justReleased):
 		as(f, "keeping_up")
 		f.Severity = inspect.Info
 		f.Summary += " By its pace, the mirror is only about " + inspect.Span(estimate) + " behind."

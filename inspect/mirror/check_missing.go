@@ -39,7 +39,7 @@ func unmirrored(s *Snapshot, pair Pair) inspect.Finding {
 		f.Summary = fmt.Sprintf("Topic %s is on the standby too, but that one holds none of the primary's records.", pair.Source)
 	}
 	switch {
-	case pair.Alias != "" && !pair.Presumed:
+	case pair.copiedBefore():
 		as(&f, "deleted")
 		f.Summary += " MirrorMaker has copied it before."
 	case pair.Named:

@@ -60,6 +60,12 @@ func (s scene) behind(age time.Duration) {
 	s.c.Backlog.Committed, s.c.Backlog.First = 300, recordAt(1000, age)
 }
 
+// committed has a sink commit them, with event times.
+func (s scene) committed(ago time.Duration) {
+	s.behind(24 * time.Hour)
+	s.c.Backlog.First.Transactional, s.c.Backlog.Since = true, now.Add(-ago)
+}
+
 // held puts them behind an open transaction.
 func (s scene) held(age time.Duration) {
 	s.behind(age)
@@ -89,7 +95,7 @@ func (s scene) trimmedAfterJump(start, jump int64) {
 }
 
 func (s scene) restoring() {
-	s.Checkpoint, s.p.Reader = &checkpoint.Checkpoint{ID: 7}, Reader{Operator: "source"}
+	s.Checkpoint, s.p.Reader = &checkpoint.Checkpoint{ID: 7, Transactions: make([]checkpoint.Transaction, 1)}, Reader{Operator: "source"}
 }
 
 func (s scene) down() {
@@ -112,11 +118,13 @@ func TestChecks(t *testing.T) {
 		"stopped":            {func(s scene) { s.behind(hour); s.watched(0, 0) }, "mirror-lag warning confirmed"},
 		"old, not watched":   {func(s scene) { s.behind(hour) }, "mirror-lag warning suspected"},
 		"stamped tomorrow":   {func(s scene) { s.behind(-24 * hour); s.watched(0, 0) }, "mirror-lag warning confirmed"},
-		"committed long ago": {func(s scene) { s.behind(hour); s.c.Backlog.Since = now.Add(-hour) }, "mirror-lag warning confirmed"},
-		"committed just now": {func(s scene) { s.behind(hour); s.c.Backlog.Since = now }, ""},
+		"committed long ago": {func(s scene) { s.committed(hour) }, "mirror-lag warning confirmed"},
+		"committed just now": {func(s scene) { s.committed(0) }, ""},
 		"event times":        {func(s scene) { s.behind(hour); s.watched(300, 300) }, ""},
 		"15 seconds behind":  {func(s scene) { s.behind(hour); s.watched(100, 100) }, "mirror-lag info confirmed"},
 		"catching up":        {func(s scene) { s.behind(hour); s.watched(200, 5) }, "mirror-lag warning confirmed"},
+		"just released":      {func(s scene) { s.committed(9 * time.Minute); s.watched(200, 0) }, "mirror-lag info confirmed"},
+		"after an outage":    {func(s scene) { s.committed(hour); s.watched(200, 0) }, "mirror-lag warning confirmed"},
 		"only a bound":       {func(s scene) { s.behind(hour); s.watched(0, 0); s.c.Recopying = true }, "mirror-lag warning suspected"},
 		"cutover":            {func(s scene) { s.behind(0); s.Drain = true }, "mirror-lag warning confirmed"},
 		"next checkpoint":    {func(s scene) { s.held(9 * time.Minute) }, "mirror-lag info confirmed"},
@@ -160,19 +168,21 @@ func TestChecks(t *testing.T) {
 		"smaller records":  {func(s scene) { s.c.Of.TargetSettings["max.message.bytes"] = "999" }, "mirror-config warning confirmed"},
 		"settings denied":  {func(s scene) { s.c.Of.TargetSettings = nil }, ""},
 
-		"group unknown":  {func(s scene) { s.StandbyCommits["billing"] = nil }, "mirror-group-offsets warning confirmed"},
-		"group unsynced": {func(s scene) { s.StandbyCommits["billing"] = nil; s.translate(600, 506, 0) }, "mirror-group-offsets info confirmed"},
-		"group denied":   {func(s scene) { s.StandbyCommits = nil }, ""},
-		"group replays":  {func(s scene) { s.commit(1); s.translate(600, 1, 9*hour) }, "mirror-group-offsets info confirmed"},
-		"group stale":    {func(s scene) { s.commit(1); s.translate(50, 1, hour) }, "mirror-group-offsets warning confirmed"},
-		"group skips":    {func(s scene) { s.commit(601) }, "mirror-group-offsets critical confirmed"},
-		"past a bound":   {func(s scene) { s.commit(601); s.down() }, ""},
+		"group unknown":      {func(s scene) { s.StandbyCommits["billing"] = nil }, "mirror-group-offsets warning confirmed"},
+		"group unsynced":     {func(s scene) { s.StandbyCommits["billing"] = nil; s.translate(600, 506, 0) }, "mirror-group-offsets info confirmed"},
+		"checkpoints hidden": {func(s scene) { s.StandbyCommits["billing"], s.StandbyHides = nil, true }, "mirror-group-offsets warning suspected"},
+		"group denied":       {func(s scene) { s.StandbyCommits = nil }, ""},
+		"group replays":      {func(s scene) { s.commit(1); s.translate(600, 1, 9*hour) }, "mirror-group-offsets info confirmed"},
+		"group stale":        {func(s scene) { s.commit(1); s.translate(50, 1, hour) }, "mirror-group-offsets warning confirmed"},
+		"group skips":        {func(s scene) { s.commit(601) }, "mirror-group-offsets critical confirmed"},
+		"past a bound":       {func(s scene) { s.commit(601); s.down() }, ""},
 
-		"checkpoint copied": {func(s scene) { s.restoring() }, ""},
-		"input ahead":       {func(s scene) { s.restoring(); s.p.Ahead = 5 }, "mirror-checkpoint-ahead warning confirmed"},
-		"output ahead":      {func(s scene) { s.restoring(); s.behind(0); s.c.Backlog.Promised = 5 }, "mirror-checkpoint-ahead warning confirmed"},
-		"at the recorded":   {func(s scene) { s.restoring(); s.down(); *s.p.Offset = 1000 }, ""},
-		"past the recorded": {func(s scene) { s.restoring(); s.down(); *s.p.Offset = 1001 }, "mirror-checkpoint-ahead warning suspected"},
+		"checkpoint copied":   {func(s scene) { s.restoring() }, ""},
+		"input ahead":         {func(s scene) { s.restoring(); s.p.Ahead = 5 }, "mirror-checkpoint-ahead warning confirmed"},
+		"output ahead":        {func(s scene) { s.restoring(); s.behind(0); s.c.Backlog.Promised = 5 }, "mirror-checkpoint-ahead warning confirmed"},
+		"output out of sight": {func(s scene) { s.restoring(); s.committed(0); s.c.Backlog.Unread = 9 }, "mirror-checkpoint-ahead warning suspected"},
+		"at the recorded":     {func(s scene) { s.restoring(); s.down(); s.Checkpoint.Transactions, *s.p.Offset = nil, 1000 }, ""},
+		"past the recorded":   {func(s scene) { s.restoring(); s.down(); s.Checkpoint.Transactions, *s.p.Offset = nil, 1001 }, "mirror-checkpoint-ahead warning suspected"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newScene()
@@ -198,10 +208,13 @@ func TestVerdict(t *testing.T) {
 		stage func(scene)
 		gaps  []inspect.Gap
 	}{
-		"Ready to fail over. A failover now would lose 300 committed records, reaching back 2s on orders-0.": {stage: func(s scene) { s.behind(2 * time.Second) }},
-		"Not known to be ready: 1 gap. What would be lost is unknown.":                                       {func(s scene) { s.c.Backlog = nil }, gap},
-		"Not ready to fail over. What would be lost is unknown. Fix first: mirror-hole on orders.":           {stage: func(s scene) { s.c.Head.Skipped = true }},
-		"The primary cannot be read, so what the standby lacks is unknown.":                                  {scene.down, gap},
+		"Ready to fail over. A failover now would lose 300 committed records, reaching back 2s on orders-0.":     {stage: func(s scene) { s.behind(2 * time.Second) }},
+		"Not known to be ready: 1 gap. What would be lost is unknown.":                                           {func(s scene) { s.c.Backlog = nil }, gap},
+		"Not ready to fail over. What would be lost is unknown. Fix first: mirror-hole on orders.":               {stage: func(s scene) { s.c.Head.Skipped = true }},
+		"Not known to be ready. What would be lost is unknown.":                                                  {stage: func(s scene) { s.c.Backlog = nil }},
+		"Not ready to fail over. What would be lost is unknown. Fix first: mirror-missing on t.":                 {stage: func(s scene) { s.Unmirrored = []Pair{{Source: "t", Alias: "east"}} }},
+		"Ready to fail over. No committed record is waiting to be copied. That leaves out 1 topic with no copy.": {stage: func(s scene) { s.Unmirrored = []Pair{{Source: "t"}} }},
+		"The primary cannot be read, so what the standby lacks is unknown.":                                      {scene.down, gap},
 	} {
 		s := newScene()
 		test.stage(s)

@@ -39,7 +39,7 @@ func (s *Snapshot) Total() (total Lag, worst *Copy) {
 			total.Age, worst = lag.Age, c
 		}
 	}
-	if len(s.Mirrored) == 0 || slices.ContainsFunc(s.Unmirrored, func(p Pair) bool { return p.Named }) {
+	if len(s.Mirrored) == 0 || slices.ContainsFunc(s.Unmirrored, Pair.expected) {
 		total.Exactness, total.Dated = inspect.Unknown, false
 	}
 	return total, worst
@@ -62,7 +62,7 @@ func (s *Snapshot) Failover(report inspect.Report) *Failover {
 	f.Steps = s.steps(f.Restarts)
 
 	problem := slices.IndexFunc(report.Findings, func(f inspect.Finding) bool { return f.Severity.AtLeast(inspect.Warning) && !f.Ignored })
-	f.Ready = problem < 0 && len(report.Gaps) == 0
+	f.Ready = problem < 0 && len(report.Gaps) == 0 && f.Lag != nil // ignoring a check does not make the loss known
 	switch {
 	case s.PrimaryDown:
 		f.Verdict = "The primary cannot be read, so what the standby lacks is unknown."
@@ -71,6 +71,11 @@ func (s *Snapshot) Failover(report inspect.Report) *Failover {
 		}
 	case f.Ready:
 		f.Verdict = "Ready to fail over. " + loss(total, worst)
+		if n := len(s.Unmirrored); n > 0 {
+			f.Verdict += " That leaves out " + inspect.Count(n, "topic") + " with no copy."
+		}
+	case problem < 0 && len(report.Gaps) == 0:
+		f.Verdict = "Not known to be ready. " + loss(total, worst)
 	case problem < 0:
 		f.Verdict = "Not known to be ready: " + inspect.Count(len(report.Gaps), "gap") + ". " + loss(total, worst)
 	default:
@@ -91,6 +96,9 @@ func loss(total Lag, worst *Copy) string {
 	var window string
 	if worst != nil && worst.Lag().Dated {
 		window = fmt.Sprintf(", reaching back %s on %s", inspect.Span(total.Age), worst.Partition)
+		if !total.Dated {
+			window += " and perhaps further elsewhere"
+		}
 	}
 	switch {
 	case total.Exactness == inspect.Unknown && worst == nil:

@@ -1,8 +1,6 @@
 package mirror
 
-import (
-	"strings"
-)
+import "strings"
 
 // A Role is what MirrorMaker or Connect uses a topic for.
 type Role int
@@ -36,7 +34,10 @@ func RoleOf(topic string) (role Role, alias string) {
 		if alias, ok := cutWord(stem, "checkpoints"); ok {
 			return Checkpoints, alias
 		}
-		return Plumbing, ""
+		// MirrorMaker 3 skips anybody's "x.internal", which its owner needs to hear.
+		if strings.HasPrefix(stem, "mm2-") {
+			return Plumbing, ""
+		}
 	}
 	if alias, ok := cutWord(topic, "heartbeats"); ok || topic == "heartbeats" {
 		return Heartbeats, alias

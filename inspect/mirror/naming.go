@@ -36,6 +36,12 @@ type Pair struct {
 	Diverged bool
 }
 
+// copiedBefore reports whether MirrorMaker has offsets for a topic that has no copy.
+func (p Pair) copiedBefore() bool { return p.Alias != "" && !p.Presumed }
+
+// expected reports whether a topic that has no copy should have one.
+func (p Pair) expected() bool { return p.Named || p.copiedBefore() }
+
 // A Catalogue holds what the clusters' topics are paired by.
 type Catalogue struct {
 	Naming
@@ -52,16 +58,11 @@ type Catalogue struct {
 func (c Catalogue) Pairs(wanted, read []string) ([]Pair, error) {
 	named := slices.Concat(wanted, read)
 	slices.Sort(named)
-	found := c.prefixed()
+	found := c.prefixed(named)
 	c.addIdentical(found)
 	if len(wanted) == 0 {
 		wanted = slices.AppendSeq(slices.Collect(maps.Keys(c.Primary)), maps.Keys(found))
-		wanted = slices.DeleteFunc(wanted, func(topic string) bool {
-			role, _ := RoleOf(topic)
-			copied := role == Plumbing && len(found[topic]) > 0 && !found[topic][0].Presumed // Kafka 4 copies "x.internal"
-			return isInternal(topic) && !copied
-		})
-		wanted = append(wanted, read...)
+		wanted = append(slices.DeleteFunc(wanted, isInternal), read...)
 	}
 
 	var pairs []Pair
@@ -127,7 +128,7 @@ func (c Catalogue) aliases() []string {
 }
 
 // prefixed finds the standby's topics that are named after an alias and a topic of the primary.
-func (c Catalogue) prefixed() map[string][]Pair {
+func (c Catalogue) prefixed(named []string) map[string][]Pair {
 	found := map[string][]Pair{}
 	if c.Policy == Identity {
 		return found
@@ -138,8 +139,10 @@ func (c Catalogue) prefixed() map[string][]Pair {
 			continue // a name that both have came from elsewhere, or is only alike
 		}
 		guesses := aliases
-		if guess, _, ok := strings.Cut(target, cmp.Or(c.Separator, ".")); ok && len(aliases) == 0 {
-			guesses = []string{guess} // a replicator that says nothing of itself
+		// A replicator may say nothing of itself. Without the primary, "orders.v1" is no copy of "v1" unless that is asked for.
+		guess, rest, ok := strings.Cut(target, cmp.Or(c.Separator, "."))
+		if ok && len(aliases) == 0 && (c.Primary != nil || c.Policy == Prefixed || slices.Contains(named, rest)) {
+			guesses = []string{guess}
 		}
 		for _, alias := range guesses {
 			if source, ok := c.sourceOf(target, alias); ok {

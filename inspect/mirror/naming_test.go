@@ -33,7 +33,8 @@ func TestPairs(t *testing.T) {
 		"under Connect":       {Catalogue{Primary: set("orders order-status"), Standby: set("A.orders A.order-status connect-status"), Copied: copied}, "order-status>A.order-status orders>A.orders"},
 		"other, prefixed":     {Catalogue{Primary: set("orders"), Standby: set("msk-1.orders")}, "orders>msk-1.orders"},
 		"other, same names":   {Catalogue{Primary: set("orders"), Standby: set("orders")}, "orders>orders?"},
-		"copied .internal":    {Catalogue{Primary: set("x.internal y.internal"), Standby: set("A.x.internal" + own)}, "x.internal>A.x.internal"},
+		"other, primary down": {Catalogue{Standby: set("orders.v1 logs")}, "logs>logs? orders.v1>orders.v1?"},
+		"copied .internal":    {Catalogue{Primary: set("x.internal y.internal"), Standby: set("A.x.internal" + own)}, "x.internal>A.x.internal y.internal>"},
 		"hub":                 {Catalogue{Primary: set("orders"), Standby: set("A.orders C.orders C.heartbeats" + own)}, `from both "A" and "C"`},
 		"hub with heartbeats": {Catalogue{Primary: set("orders"), Standby: set("A.orders C.orders C.heartbeats" + own), OwnAliases: []string{"C"}}, "orders>C.orders"},
 		"alias given":         {Catalogue{Naming: Naming{Alias: "C"}, Primary: set("orders"), Standby: set("A.orders C.orders" + own)}, "orders>C.orders"},
@@ -49,5 +50,14 @@ func TestPairs(t *testing.T) {
 			got = append(got, p.Source+">"+p.Target+map[bool]string{true: "?"}[p.Presumed])
 		}
 		assert.Equal(t, test.want, strings.Join(got, " "), name)
+	}
+}
+
+func TestANamedTopicIsFoundWithoutThePrimaryOrMirrorMaker(t *testing.T) {
+	for _, target := range []string{"orders.v1", "msk-1.orders.v1"} {
+		pairs, err := Catalogue{Standby: set(target + " logs.old")}.Pairs([]string{"orders.v1"}, nil)
+		if assert.NoError(t, err) {
+			assert.Equal(t, target, pairs[0].Target)
+		}
 	}
 }

@@ -51,6 +51,8 @@ func (p *Position) Anchor(translations []Translation) int64 {
 	furthest := int64(-1)
 	for _, sync := range p.Syncs {
 		switch {
+		case sync.Source <= furthest && p.Last != nil && p.Last.Restamped:
+			return anchor // without timestamps, nothing shows where the second copy overtook the first
 		case sync.Source <= furthest:
 			continue
 		case sync.Source == *p.Offset:
@@ -61,7 +63,7 @@ func (p *Position) Anchor(translations []Translation) int64 {
 		furthest = sync.Source
 	}
 	// MirrorMaker's translations come from the same syncs, those of a second copy included.
-	if anchor == p.Target.Start {
+	if anchor == p.Target.Start && !p.Truncated {
 		for _, t := range translations {
 			if t.Source <= *p.Offset {
 				offer(t.Target)

@@ -1,8 +1,17 @@
 package mirror
 
-import (
-	"slices"
-)
+import "slices"
+
+// SetSyncs keeps the syncs that are about the target's present log. Once its topic
+// has been created again, or has lost its end, earlier ones point at other records.
+func (c *Copy) SetSyncs(all []Sync) {
+	c.Syncs = all
+	for i := 1; i < len(all); i++ {
+		if all[i].Target <= all[i-1].Target && all[i] != all[i-1] {
+			c.Syncs, c.Truncated = all[i:], true
+		}
+	}
+}
 
 // Hints lists source offsets at or before the last copied record, if the source
 // has not been created again since.

@@ -112,9 +112,11 @@ type Copy struct {
 	Absent bool
 
 	// Flushed is the last source offset that MirrorMaker has recorded as copied,
-	// which it does once a minute. Syncs is in the order of writing.
+	// which it does once a minute. Syncs is in the order of writing; see [Copy.SetSyncs].
 	Flushed *int64
 	Syncs   []Sync
+	// Truncated says that the syncs show the target's log starting over, so older offsets on it mean nothing.
+	Truncated bool
 
 	Sample
 	// Before is the first sample if the partition was watched, which was for Watched.
