@@ -77,6 +77,8 @@ type Subject struct {
 	Operator string `json:"operator,omitempty"`
 	// Key is a configuration key.
 	Key string `json:"key,omitempty"`
+	// Standby says that these are names and ids on a mirror's standby, which has its own.
+	Standby bool `json:"standby,omitempty"`
 }
 
 // Evidence is one observed fact behind a finding.

@@ -36,10 +36,12 @@ type ConnectError struct {
 
 func (e *ConnectError) Error() string { return string(e.Step) + ": " + e.Problem }
 
+var errLockedOut = errors.New("nothing can be inspected")
+
 // lockedOut ends a run in which ACLs deny everything that was asked about. If
 // they deny only a part, that part is a gap.
 func lockedOut(needed string) error {
-	return fmt.Errorf("nothing can be inspected: ACL: this principal needs %s\n%s", needed,
+	return fmt.Errorf("%w: ACL: this principal needs %s\n%s", errLockedOut, needed,
 		"Grant that with kafka-acls, or connect as another principal.")
 }
 

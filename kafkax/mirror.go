@@ -3,6 +3,7 @@ package kafkax
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -13,6 +14,8 @@ import (
 	"example.com/fkinspect/inspect/mirror"
 	"example.com/fkinspect/inspect/txn"
 )
+
+var errSameCluster = errors.New("the primary and the standby are the same cluster")
 
 // A comparison is one attempt to read a primary and its standby.
 type comparison struct {
@@ -97,7 +100,7 @@ func (m *comparison) readLayouts(ctx context.Context, primary *Cluster) (err err
 	if layout.ClusterID != "" && layout.ClusterID == m.standby.ClusterID && slices.ContainsFunc(layout.Brokers, func(b *Broker) bool {
 		return slices.ContainsFunc(m.standby.Brokers, func(other *Broker) bool { return other.Addr == b.Addr })
 	}) {
-		return errors.New("the primary and the standby are the same cluster, " + layout.ClusterID)
+		return fmt.Errorf("%w, %s", errSameCluster, layout.ClusterID)
 	}
 	m.primary, m.PrimaryDown = &side{name: "primary", cluster: primary, Layout: layout}, false
 	return nil
@@ -160,7 +163,7 @@ func (m *comparison) standbyTransactions(ctx context.Context, topics []string) [
 
 func (m *comparison) listGaps() []inspect.Gap {
 	if m.primaryErr != nil {
-		return append([]inspect.Gap{PrimaryGap(m.primaryErr)}, m.standby.listGaps()...)
+		return append([]inspect.Gap{ClusterGap("primary", m.primaryErr)}, m.standby.listGaps()...)
 	}
 	if m.primary == nil {
 		return m.standby.listGaps()
@@ -178,11 +181,13 @@ func (m *comparison) listGaps() []inspect.Gap {
 	return append(m.primary.listGaps(), m.standby.listGaps()...)
 }
 
-// PrimaryGap words the error that keeps a primary from being read at all.
-func PrimaryGap(err error) inspect.Gap {
-	gap := inspect.Gap{Reason: inspect.Unreachable, Scope: "primary", Detail: strings.ReplaceAll(err.Error(), "\n", ". ")}
-	if failure, ok := errors.AsType[*ConnectError](err); ok && failure.Step == StepSASL {
+// ClusterGap words the error that keeps a cluster from being compared at all.
+func ClusterGap(scope string, err error) inspect.Gap {
+	gap := inspect.Gap{Reason: inspect.Unreachable, Scope: scope, Detail: strings.ReplaceAll(err.Error(), "\n", ". ")}
+	if failure, ok := errors.AsType[*ConnectError](err); ok && failure.Step == StepSASL || errors.Is(err, errLockedOut) {
 		gap.Reason = inspect.Denied
+	} else if _, unknown := errors.AsType[*inspect.UnknownNameError](err); unknown || isAny(err, errSameCluster, mirror.ErrAmbiguous) {
+		gap.Reason = inspect.Unsupported
 	}
 	return gap
 }

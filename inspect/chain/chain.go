@@ -125,8 +125,9 @@ func (r rule) apply(problems []*problem) {
 }
 
 // keys returns what the problem's findings name, if it is of one of the checks.
+// A producer or a partition on the standby is not its namesake on the primary.
 func (p *problem) keys(checks []string, of namer) (keys []key) {
-	if slices.Contains(checks, p.findings[0].Check) {
+	if slices.Contains(checks, p.findings[0].Check) && !p.findings[0].Subject.Standby {
 		for i := range p.findings {
 			keys = append(keys, of(&p.findings[i])...)
 		}

@@ -72,6 +72,22 @@ func TestLinks(t *testing.T) {
 		"findings that name no job": {
 			[]inspect.Finding{finding("job-exception", subject{}), finding("txn-overdue", subject{})}, nil,
 		},
+		"from a size limit to the mirror's lag": {
+			[]inspect.Finding{
+				finding("mirror-lag", subject{}, "alias=east", "stopped=yes"), finding("mirror-stalled", subject{}, "alias=east", "too_large=yes"),
+				finding("mirror-config", subject{}, "alias=east", "retention.ms=yes"), finding("mirror-config", subject{}, "alias=east", "max.message.bytes=yes"),
+				finding("mirror-lag", subject{}, "alias=east", "slow=yes"), finding("mirror-lag", subject{}, "alias=west", "stopped=yes"),
+			},
+			[]string{"mirror-config 0>mirror-stalled 1>mirror-lag"},
+		},
+		"from a transaction to the mirror's lag": {
+			[]inspect.Finding{
+				overdue2, finding("mirror-stalled", subject{ProducerID: new(int64(8)), Topic: "in", Partition: new(int32(0))}, "alias=east", "blocked=yes"),
+				finding("mirror-lag", subject{Topic: "in", Partition: new(int32(0))}), finding("mirror-lag", subject{Topic: "out"}, "alias=east", "stopped=yes"),
+			},
+			[]string{"txn-overdue 0>mirror-stalled 1>mirror-lag"},
+		},
+		"a namesake on the standby": {[]inspect.Finding{billing, finding("txn-hanging", subject{ProducerID: new(int64(8)), Standby: true})}, nil},
 		"retention takes from the group that lags, not from another": {
 			[]inspect.Finding{
 				lagging, finding("partition-expiring", lagging.Subject),

@@ -23,6 +23,7 @@ func rules(jobs []Job) []rule {
 	awaiting := writer.when(marked("left_behind", false))
 	open := checks("txn-overdue txn-zombie txn-expiring txn-timed-out")
 	lagging, stalled := checks("partition-lagging"), checks("job-watermark-stalled")
+	mirrorStalled, mirrorLag := checks("mirror-stalled"), checks("mirror-lag")
 
 	return []rule{
 		{
@@ -85,6 +86,15 @@ func rules(jobs []Job) []rule {
 		}, {
 			checks("watermark-future watermark-disorder"), reader, checks("job-late-records"), job,
 			"a record behind the watermark is late",
+		}, {
+			checks("mirror-config"), namer(flow).when(marked("max.message.bytes", true)), mirrorStalled, namer(flow).when(marked("too_large", true)),
+			"a record that the standby refuses fails the task",
+		}, {
+			mirrorStalled, partition, mirrorLag, partition,
+			"the mirror copies nothing behind an open transaction",
+		}, {
+			mirrorStalled, namer(flow).when(marked("blocked", false)), mirrorLag, namer(flow).when(marked("stopped", true)),
+			"a task that is not running copies nothing",
 		},
 	}
 }

@@ -31,7 +31,8 @@ var configCheck = inspect.Check[*Snapshot]{
 					continue
 				}
 				f := t.finding()
-				f.Problem, f.Names["setting"], f.Names["value"] = name, name, t.SourceSettings[name]
+				f.Problem, f.Names["setting"], f.Names["value"] = "", name, t.SourceSettings[name]
+				as(&f, name)
 				if name == "message.timestamp.type" {
 					f.Names["value"] = "CreateTime"
 				}

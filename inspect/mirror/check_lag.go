@@ -73,10 +73,10 @@ func wordLag(s *Snapshot, c *Copy, f *inspect.Finding) {
 		as(f, "slow")
 		f.Note("behind, by its pace", "about "+inspect.Span(estimate))
 	case c.Watched > 0:
-		as(f, "still")
+		as(f, "stopped")
 		f.Note("nothing copied for", inspect.Span(c.Watched))
 	default:
-		as(f, "unwatched")
+		as(f, "stopped")
 		if !lag.Proven {
 			suspect(f, "Their timestamps may be event times. Watch whether the mirror keeps up, with --observe.")
 		}

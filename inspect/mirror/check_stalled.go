@@ -31,6 +31,9 @@ func stoppedTasks(s *Snapshot) []inspect.Finding {
 		f := Pair{Alias: task.Alias}.finding()
 		f.Severity, f.Problem, f.Names["connector"] = inspect.Critical, task.Connector+task.Cause, task.Connector
 		as(&f, strings.ToLower(task.State))
+		if strings.HasPrefix(task.Cause, "RecordTooLargeException") {
+			as(&f, "too_large")
+		}
 		who := "Connector " + task.Connector
 		if task.Number != "" {
 			who = fmt.Sprintf("Task %s of %s", task.Number, task.Connector)

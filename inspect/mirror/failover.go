@@ -20,10 +20,15 @@ type Failover struct {
 	// LastHeartbeat is the latest that came through the mirror.
 	LastHeartbeat time.Time `json:"last_heartbeat,omitzero"`
 	// Verdict says all that in a sentence or two.
-	Verdict string `json:"-"`
+	Verdict string `json:"verdict"`
 
 	Restarts []Restart `json:"restarts,omitempty"`
 	Steps    []string  `json:"steps,omitempty"`
+}
+
+// Unread is the answer when the standby could not be compared at all.
+func Unread() *Failover {
+	return &Failover{Exactness: inspect.Unknown, Verdict: "Not known to be ready to fail over: the standby could not be compared."}
 }
 
 // Total adds up the lag of all partitions, and returns the one whose records have waited longest.

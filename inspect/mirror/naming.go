@@ -2,11 +2,15 @@ package mirror
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 )
+
+// ErrAmbiguous says that several clusters are mirrored to the standby, and any could be the primary.
+var ErrAmbiguous = errors.New("say which is the primary with --source-alias")
 
 // A Policy says how the standby names its copies.
 type Policy string
@@ -81,8 +85,7 @@ func (c Catalogue) Pairs(wanted, read []string) ([]Pair, error) {
 			pairs = append(pairs, candidates[0])
 		default:
 			slices.SortFunc(candidates, func(a, b Pair) int { return cmp.Compare(a.Alias, b.Alias) })
-			return nil, fmt.Errorf("the standby has copies of %s from both %q and %q; say which is the primary with --source-alias",
-				topic, candidates[0].Alias, candidates[1].Alias)
+			return nil, fmt.Errorf("the standby has copies of %s from both %q and %q; %w", topic, candidates[0].Alias, candidates[1].Alias, ErrAmbiguous)
 		}
 		_, pairs[len(pairs)-1].Named = slices.BinarySearch(named, topic)
 	}

@@ -3,8 +3,8 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,7 +14,6 @@ import (
 	"example.com/fkinspect/inspect/chain"
 	"example.com/fkinspect/inspect/partitions"
 	"example.com/fkinspect/inspect/txn"
-	"example.com/fkinspect/kafkax"
 )
 
 func newCheckCommand() *cobra.Command {
@@ -47,6 +46,7 @@ type checkRun struct {
 	transactions txn.Query
 	groups       partitions.Query
 	jobs         []*jobConfig
+	standby      *standbyFlags // nil without a mirror
 
 	// flinkObserve is --observe for Flink, whose metrics move more slowly than Kafka.
 	flinkObserve time.Duration
@@ -104,17 +104,16 @@ func (c *checkRun) round(ctx context.Context, stderr io.Writer, status *render.S
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
 	cluster, err := c.connect(ctx, c.timeout, stderr)
-	if failure, ok := errors.AsType[*kafkax.ConnectError](err); ok && failure.Step != kafkax.StepAddress {
-		// Its password or certificate may have been renewed. A pipe cannot be read twice.
-		if file, err := os.Stat(c.used.file); err == nil && file.Mode().IsRegular() {
-			c.used.loaded = nil
+	if isOutage(err) {
+		if c.used.reload(); c.standby != nil {
+			err = fmt.Errorf("%w\n'fkinspect mirror' tells from the standby alone how far the copy got, and where a job must start.", err)
 		}
 		return nil, err
 	} else if err != nil {
 		return nil, settingsError{err}
 	}
 	defer cluster.Close()
-	return c.examine(ctx, cluster, status)
+	return c.examine(ctx, cluster, stderr, status)
 }
 
 // finish applies the policy, adds the advice and links the findings.

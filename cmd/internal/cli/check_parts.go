@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"sync"
 	"time"
@@ -21,7 +23,7 @@ const wholeCluster = "cluster"
 
 // examine asks Flink first, since its answers settle verdicts on Kafka, and then
 // reads Kafka's parts side by side. Only the cluster as a whole can fail it.
-func (c *checkRun) examine(ctx context.Context, cluster *kafkax.Cluster, status *render.Status) (*render.Document, error) {
+func (c *checkRun) examine(ctx context.Context, cluster *kafkax.Cluster, stderr io.Writer, status *render.Status) (*render.Document, error) {
 	defer status.Clear()
 	jobs := c.askFlink(ctx, status)
 
@@ -31,14 +33,20 @@ func (c *checkRun) examine(ctx context.Context, cluster *kafkax.Cluster, status 
 			wg.Go(func() { j.examineSource(ctx, cluster, c.observe) })
 		}
 	}
+	var mirrored *render.Document
+	var mirrorErr error
+	wg.Go(func() { mirrored, mirrorErr = c.examineMirror(ctx, cluster, stderr) })
 	whole, err := c.examineCluster(ctx, cluster, jobs, status)
 	wg.Wait()
-	if err != nil {
+	if err = cmp.Or(err, mirrorErr); err != nil {
 		return nil, err
 	}
 
 	doc := &render.Document{Transactions: whole.Transactions, Prefixes: whole.Prefixes, Partitions: whole.Partitions}
 	c.add(doc, wholeCluster, whole)
+	if c.add(doc, "mirror", mirrored); mirrored != nil {
+		doc.Mirror, doc.StartOffsets, doc.Failover = mirrored.Mirror, mirrored.StartOffsets, mirrored.Failover
+	}
 	var wiring []chain.Job
 	for i, j := range jobs {
 		c.add(doc, fmt.Sprint("flink ", i), j.onFlink)

@@ -22,12 +22,18 @@ var (
 		"bootstrap-server": flagfile.Joined, "command-config": flagfile.Path,
 		"fail-on": flagfile.One, "observe": flagfile.One, "timeout": flagfile.One,
 		"max-age": flagfile.One, "max-lag": flagfile.One, "discovery-interval": flagfile.One,
-		"jobs": flagfile.Sections, "ignore": flagfile.Sections,
+		"jobs": flagfile.Sections, "mirror": flagfile.Sections, "ignore": flagfile.Sections,
 	}
 	jobKeys = flagfile.Keys{
 		"job": flagfile.One, "prefix": flagfile.Many, "group": flagfile.Many, "topic": flagfile.Many,
 		"flink": flagfile.One, "flink-token-file": flagfile.Path, "flink-ca": flagfile.Path, "flink-cert": flagfile.Path, "flink-key": flagfile.Path,
 		"idle-after": flagfile.One, "idleness": flagfile.One, "out-of-orderness": flagfile.One, "parallelism": flagfile.One, "time-field": flagfile.One,
+	}
+	mirrorKeys = flagfile.Keys{
+		"target": flagfile.Joined, "target-command-config": flagfile.Path,
+		"topic": flagfile.Many, "group": flagfile.Many, "max-lag": flagfile.One,
+		"source-alias": flagfile.One, "replication-policy": flagfile.One, "separator": flagfile.One,
+		"offsets-topic": flagfile.One, "status-topic": flagfile.One,
 	}
 	ignoreKeys = flagfile.Keys{
 		"check": flagfile.Many, "prefix": flagfile.Many, "id": flagfile.Many, "group": flagfile.Many, "topic": flagfile.Many, "job": flagfile.Many,
@@ -55,6 +61,11 @@ func (c *checkRun) configure(cmd *cobra.Command, file *flagfile.Section) error {
 	}
 	for _, section := range sections["jobs"] {
 		if err := c.addJob(section); err != nil {
+			return err
+		}
+	}
+	for _, section := range sections["mirror"] {
+		if err := c.setMirror(section); err != nil {
 			return err
 		}
 	}

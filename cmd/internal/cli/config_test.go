@@ -14,6 +14,7 @@ import (
 
 	"example.com/fkinspect/cmd/internal/flagfile"
 	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/inspect/mirror"
 )
 
 func configured(content string, args ...string) (*checkRun, error) {
@@ -55,6 +56,17 @@ jobs:
   - <<: *orders
     job: refunds
     prefix: refunds-prod
+mirror:
+  target: [c:9092, d:9092]
+  target-command-config: standby.properties
+  topic: [orders-in, out]
+  group: billing
+  max-lag: 30s
+  source-alias: east
+  replication-policy: identity
+  separator: _
+  offsets-topic: o
+  status-topic: s
 ignore:
   - {check: txn-hanging, prefix: p, id: i, group: g, topic: t, job: j, reason: why}
 `
@@ -73,6 +85,11 @@ func TestAStoredFileKeepsItsMeaning(t *testing.T) {
 		assert.Equal(t, inspect.Policy{FailOn: inspect.Critical, Excuses: []inspect.Excuse{{
 			Checks: []string{"txn-hanging"}, Prefixes: []string{"p"}, IDs: []string{"i"}, Groups: []string{"g"}, Topics: []string{"t"}, Jobs: []string{"j"}, Reason: "why",
 		}}}, c.policy())
+
+		assert.Equal(t, &standbyFlags{endpoint{bootstrap: "c:9092,d:9092", file: filepath.Join("conf", "standby.properties")}, mirror.Query{
+			Topics: []string{"orders-in", "out"}, Groups: []string{"billing"}, MaxLag: 30 * time.Second, Strict: true,
+			Naming: mirror.Naming{Alias: "east", Separator: "_", Policy: mirror.Identity}, OffsetsTopic: "o", StatusTopic: "s",
+		}}, c.standby)
 
 		require.Len(t, c.jobs, 2)
 		assert.Equal(t, []string{"orders-prod", "007"}, c.jobs[0].prefixes)
@@ -107,6 +124,9 @@ func TestAFaultInTheFileIsNamedWithItsLine(t *testing.T) {
 		"jobs:\n- {group: a, idleness: 1m}\n":           "f.yaml:2: idleness needs the key topic",
 		"jobs:\n- flink: ftp://u:s3cret@h\n":            "f.yaml:2: ",
 		"jobs:\n- flink: http://h\n- flink: http://h\n": "covers the same Flink job",
+		"mirror:\n  topic: a\n":                         "f.yaml:2: name the standby with the key target",
+		"mirror:\n- target: a:1\n- target: b:1\n":       "f.yaml:3: a file describes one mirror",
+		"mirror: standby:9092\n":                        "f.yaml:1: expected lines",
 		"ignore: [txn-zombie]\n":                        "f.yaml:1: expected lines",
 		"ignore:\n- check: txn-zombie\n":                "f.yaml:2: say why",
 		"ignore:\n- reason: noise\n":                    "f.yaml:2: say what",
@@ -125,7 +145,7 @@ func TestTheDocumentedFileOpens(t *testing.T) {
 	example, _, _ = strings.Cut(example, "```")
 	_, err = configured(example)
 	require.NoError(t, err)
-	for _, keys := range []flagfile.Keys{topKeys, jobKeys, ignoreKeys} {
+	for _, keys := range []flagfile.Keys{topKeys, jobKeys, mirrorKeys, ignoreKeys} {
 		for key := range keys {
 			assert.Contains(t, string(page), "`"+key+"`")
 		}

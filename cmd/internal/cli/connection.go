@@ -61,6 +61,20 @@ func (e *endpoint) connect(ctx context.Context, timeout time.Duration, log *slog
 	return cluster, err
 }
 
+// isOutage reports whether a failure to connect may pass, as a fault in the settings will not.
+func isOutage(err error) bool {
+	failure, ok := errors.AsType[*kafkax.ConnectError](err)
+	return ok && failure.Step != kafkax.StepAddress
+}
+
+// reload has the next connection read the file again, whose password or
+// certificate may have been renewed. A pipe cannot be read twice.
+func (e *endpoint) reload() {
+	if file, err := os.Stat(e.file); err == nil && file.Mode().IsRegular() {
+		e.loaded = nil
+	}
+}
+
 // args returns the flags, under these names, that make a printed command reach
 // the same cluster. They never hold a secret.
 func (e *endpoint) args(bootstrapFlag, fileFlag, overrideFlag string) []string {
@@ -97,7 +111,7 @@ func (f *connectionFlags) register(cmd *cobra.Command) {
 	if validate := cmd.Args; validate != nil {
 		cmd.Args = func(cmd *cobra.Command, args []string) error {
 			err := validate(cmd, args)
-			if err != nil && len(args) > 0 && len(f.typed.overrides) > 0 {
+			if err != nil && len(args) > 0 && (len(f.typed.overrides) > 0 || cmd.Flags().Changed("target-command-property")) {
 				return errors.New("there is an argument too many; write each property as one word, -X 'key=value'")
 			}
 			return err

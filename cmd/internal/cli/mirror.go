@@ -1,18 +1,30 @@
 package cli
 
 import (
+	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"example.com/fkinspect/cmd/internal/render"
+	"example.com/fkinspect/inspect"
 	"example.com/fkinspect/inspect/mirror"
+	"example.com/fkinspect/kafkax"
 )
+
+// drainPause is the least time between two looks of --wait.
+const drainPause = 500 * time.Millisecond
+
+// A mirrorRun compares the cluster of the usual flags, the primary, with a standby.
+type mirrorRun struct {
+	clusterFlags
+	standby standbyFlags
+}
 
 func newMirrorCommand() *cobra.Command {
 	var run mirrorRun
-	var checkpointPath, policy string
+	var checkpointPath string
 	var wait time.Duration
 	cmd := &cobra.Command{
 		Use:   "mirror",
@@ -26,12 +38,11 @@ standby alone can tell. MirrorMaker's aliases and topics are discovered.`,
   fkinspect mirror -b primary:9092 --target standby:9092 --group billing --wait 10m`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			query := &run.query
-			query.Observe, query.Policy = run.observe, mirror.Policy(policy)
-			query.Strict, query.Drain = cmd.Flags().Changed("max-lag"), cmd.Flags().Changed("wait")
-			if strings.TrimSpace(run.target.bootstrap+run.target.file+strings.Join(run.target.overrides, "")) == "" {
-				return errNoStandby
+			if err := run.standby.settle(cmd.Flags()); err != nil {
+				return err
 			}
+			query := &run.standby.query
+			query.Observe, query.Drain = run.observe, cmd.Flags().Changed("wait")
 			if cmd.Flags().Changed("checkpoint") {
 				if query.Checkpoint, err = run.readCheckpoint(cmd, checkpointPath); err != nil {
 					return err
@@ -43,25 +54,73 @@ standby alone can tell. MirrorMaker's aliases and topics are discovered.`,
 			} else if err != nil {
 				return err
 			}
+			doc.Conclusion = doc.Failover.Verdict
 			return run.report(cmd, doc, run.args())
 		},
 	}
-	flags, query := cmd.Flags(), &run.query
-	// Nothing of the primary's settings applies to the standby: its credentials must not be sent there.
-	flags.StringVar(&run.target.bootstrap, "target", "", "the standby's brokers as `HOST:PORT`, comma-separated")
-	flags.StringVar(&run.target.file, "target-command-config", "", "Java client properties `FILE` for the standby")
-	flags.StringArrayVar(&run.target.overrides, "target-command-property", nil, "client property for the standby as `KEY=VALUE` (repeatable)")
-	namesVar(flags, &query.Topics, "topic", "check only this `TOPIC`, by its name on the primary")
-	namesVar(flags, &query.Groups, "group", "translate and check the offsets of this `GROUP`")
+	flags := cmd.Flags()
+	run.standby.register(flags)
 	flags.StringVar(&checkpointPath, "checkpoint", "", "translate the offsets in the checkpoint or savepoint at this `PATH`")
-	durationVar(flags, &query.MaxLag, "max-lag", mirror.DefaultMaxLag, "how long a committed record may wait to be copied")
 	durationVar(flags, &wait, "wait", 0, "wait this long for the lag to reach zero, and fail if it does not")
-	flags.StringVar(&query.Alias, "source-alias", "", "the primary's `ALIAS` in MirrorMaker (default: discovered)")
-	choiceVar(flags, &policy, "replication-policy", "", []string{string(mirror.AnyPolicy), string(mirror.Prefixed), string(mirror.Identity)},
-		"the `POLICY` by which copies are named")
-	flags.StringVar(&query.Separator, "separator", "", "the `TEXT` between alias and topic (default: discovered)")
-	flags.StringVar(&query.OffsetsTopic, "offsets-topic", "", "Connect's offsets `TOPIC` on the standby (default: discovered)")
-	flags.StringVar(&query.StatusTopic, "status-topic", "", "Connect's status `TOPIC` on the standby (default: discovered)")
 	run.register(cmd)
 	return cmd
+}
+
+// until looks at both clusters, and again until the lag is zero or the time is up.
+func (r *mirrorRun) until(cmd *cobra.Command, end time.Time) (*render.Document, error) {
+	status := render.NewStatus(cmd.ErrOrStderr())
+	defer status.Clear()
+	var most int64
+	for {
+		began := time.Now()
+		snapshot, gaps, err := r.collect(cmd, status)
+		if err != nil {
+			return nil, err
+		}
+		total, _ := snapshot.Total()
+		if total.Records == 0 && total.Exactness == inspect.Exact || snapshot.PrimaryDown || !began.Before(end) {
+			return r.standby.judge(snapshot, gaps, r.policy()), nil
+		}
+		most = max(most, total.Records)
+		status.ShowBar(most-total.Records, most, "waiting record")
+		select {
+		case <-cmd.Context().Done():
+			return nil, cmd.Context().Err()
+		case <-time.After(min(max(drainPause, time.Since(began)), time.Until(end))):
+		}
+	}
+}
+
+// collect takes one snapshot. A primary that cannot be reached is a gap, and no error.
+func (r *mirrorRun) collect(cmd *cobra.Command, status *render.Status) (*mirror.Snapshot, []inspect.Gap, error) {
+	ctx, cancel, err := r.limit(cmd)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer cancel()
+
+	standby, err := r.standby.connect(ctx, r.timeout, r.logger(cmd.ErrOrStderr()))
+	if err != nil {
+		return nil, nil, err
+	}
+	defer standby.Close()
+
+	// A short --timeout must leave time for the standby.
+	contact, stop := context.WithTimeout(ctx, r.timeout/2)
+	defer stop()
+	var gaps []inspect.Gap
+	primary, err := r.connect(contact, r.timeout, cmd.ErrOrStderr())
+	switch {
+	case isOutage(err):
+		gaps = append(gaps, kafkax.ClusterGap("primary", err))
+	case err != nil:
+		return nil, nil, err
+	default:
+		defer primary.Close()
+	}
+
+	snapshot, more, err := standby.Mirror(ctx, primary, r.standby.query, func() {
+		status.Show("Watching whether the mirror moves, for up to " + inspect.Span(r.observe) + "...")
+	})
+	return snapshot, append(gaps, more...), err
 }

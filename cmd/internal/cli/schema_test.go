@@ -87,6 +87,7 @@ func TestReportsFitTheSchema(t *testing.T) {
 	for _, line := range []string{
 		"demo", "check" + on, "txn --ids" + on, "txn --prefix unused" + on, "partitions" + on, "watermark --topic page-views" + on,
 		"abort --prefix orders-prod --dry-run" + on, "job --observe 0 --flink " + cluster.Flink,
+		"mirror --group accounts --target " + cluster.StandbyAddr + on,
 		"checkpoint ../../../testdata/checkpoints/2.2.0-plain/abb822f85a4adadac2858911be7c45d5/chk-1",
 		"explain ../../../testdata/logs/2.2.0/fenced-by-timeout.log.gz", "kb search checkpoint.timeout", "kb show txn-zombie",
 	} {

@@ -2,6 +2,9 @@ package cli
 
 import (
 	"context"
+	"net"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"strconv"
 	"strings"
@@ -15,9 +18,11 @@ import (
 )
 
 // TestTranscripts runs each file of testdata/transcripts against a demo cluster
-// of its own, at $ADDR and $STANDBY. A line is the expected exit code and a command:
+// of its own, at $ADDR and $STANDBY. $DOWN hangs up on everyone. A line is the
+// expected exit code and a command, or fills the variables into a file:
 //
 //	exit 1 fkinspect txn -b $ADDR
+//	expand fkinspect.yaml
 func TestTranscripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "../../../testdata/transcripts",
@@ -27,10 +32,14 @@ func TestTranscripts(t *testing.T) {
 				env.Defer(cluster.Close)
 				env.Setenv("ADDR", cluster.Addr)
 				env.Setenv("STANDBY", cluster.StandbyAddr)
+				env.Setenv("DOWN", hangingUp(t))
 			}
 			return err
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"expand": func(ts *testscript.TestScript, _ bool, args []string) {
+				ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(os.Expand(ts.ReadFile(args[0]), ts.Getenv)), 0o600))
+			},
 			"exit": func(ts *testscript.TestScript, _ bool, args []string) {
 				code := Run(context.Background(), args[2:], Streams{In: strings.NewReader(""), Out: ts.Stdout(), Err: ts.Stderr()})
 				if strconv.Itoa(code) != args[0] {
@@ -39,6 +48,23 @@ func TestTranscripts(t *testing.T) {
 			},
 		},
 	})
+}
+
+// hangingUp returns an address that closes every connection.
+func hangingUp(t *testing.T) string {
+	server := httptest.NewUnstartedServer(nil)
+	server.Config.ConnState = func(conn net.Conn, _ http.ConnState) { _ = conn.Close() }
+	server.Start()
+	t.Cleanup(server.Close)
+	return server.Listener.Addr().String()
+}
+
+func TestACommandForTheStandbyIgnoresThePrimarysEnvironment(t *testing.T) {
+	t.Setenv("FKINSPECT_COMMAND_CONFIG", "primary.properties")
+	standby := standbyFlags{target: endpoint{overrides: []string{"bootstrap.servers=standby:9092"}}}
+	_, err := standby.target.load()
+	require.NoError(t, err)
+	assert.Equal(t, []string{"-b", "standby:9092", "--command-config", os.DevNull}, standby.args()[:4])
 }
 
 func TestBootstrapAddressComesFromTheEnvironment(t *testing.T) {

@@ -25,5 +25,6 @@ jobs:
   - {job: fraud-check, group: fraud-check}
   - {job: tracking, group: tracking}
   - {job: sessions, topic: page-views}
-`, c.Addr, c.Flink), c.commit(ctx, "ledger", j.topic, 0, 0)
+mirror: {target: %q, topic: refunds}
+`, c.Addr, c.Flink, c.StandbyAddr), c.commit(ctx, "ledger", j.topic, 0, 0)
 }

@@ -23,7 +23,8 @@ const (
 const failedTask = `{"state":"FAILED","trace":"org.apache.kafka.connect.errors.ConnectException: Unrecoverable exception from producer send callback\n` +
 	`Caused by: org.apache.kafka.common.errors.RecordTooLargeException: The request included a message larger than the max message size the server will accept."}`
 
-// stageStandby mirrors a topic to a second cluster. The task of its last partition failed a while ago.
+// stageStandby mirrors a topic to a second cluster. The task of its last
+// partition failed a while ago, on a record that was too large for that cluster.
 func (c *Cluster) stageStandby(ctx context.Context) (err error) {
 	const topic, target, group = "refunds", "primary.refunds", "accounts"
 	const partitions, written, expired, uncopied = 3, 1500, 500, 300
@@ -34,8 +35,11 @@ func (c *Cluster) stageStandby(ctx context.Context) (err error) {
 	if err := c.fake.CreateTopic(topic, partitions, nil); err != nil {
 		return err
 	}
-	for name, count := range map[string]int32{target: partitions, offsetsTopic: 1, statusTopic: 1, syncsTopic: 1, checkpointsTopic: 1} {
-		if err := c.standby.CreateTopic(name, count, nil); err != nil {
+	if err := c.standby.CreateTopic(target, partitions, map[string]string{"max.message.bytes": "262144"}); err != nil {
+		return err
+	}
+	for _, name := range []string{offsetsTopic, statusTopic, syncsTopic, checkpointsTopic} {
+		if err := c.standby.CreateTopic(name, 1, nil); err != nil {
 			return err
 		}
 	}

@@ -60,6 +60,8 @@ func (findings problem) whose() string {
 	f := findings[0]
 	s := f.Subject
 	switch {
+	case s.Standby:
+		return cmp.Or(s.Topic, s.Prefix, s.TransactionalID, "a transaction") + " on the standby"
 	case s.Group != "" && s.Topic != "":
 		return "group " + s.Group + " on " + s.Topic
 	case s.Operator != "" && f.Check != "job-checkpoint-failing":
@@ -71,7 +73,7 @@ func (findings problem) whose() string {
 	case s.Partition != nil && len(findings) == 1:
 		return inspect.Partition{Topic: s.Topic, Number: *s.Partition}.String()
 	}
-	return cmp.Or(s.Topic, s.TransactionalID, s.Group, s.Key, "the cluster")
+	return cmp.Or(s.Topic, s.TransactionalID, s.Group, s.Key, f.Names["connector"], "the cluster")
 }
 
 // story writes the outline of a chain, and then its problems.

@@ -18,6 +18,7 @@ import (
 	"example.com/fkinspect/inspect"
 	"example.com/fkinspect/inspect/chain"
 	"example.com/fkinspect/inspect/job"
+	"example.com/fkinspect/inspect/mirror"
 	"example.com/fkinspect/inspect/partitions"
 	"example.com/fkinspect/inspect/txn"
 )
@@ -42,6 +43,8 @@ func named(name string) *Document {
 			Age: new(60.0), Timeout: 900, Partitions: []inspect.Partition{p},
 		}},
 		Partitions: []partitions.Row{{Group: name, Partition: p, Exactness: inspect.Unknown}},
+		Mirror:     []mirror.Row{{Partition: p, TargetTopic: name, Lag: new(int64(3)), Exactness: inspect.AtMost}},
+		Failover:   &mirror.Failover{Verdict: name},
 		Jobs:       []job.Row{{Name: name, Operators: []job.OperatorRow{{Name: name}}}},
 	}
 	doc.Findings, doc.Chains = chain.Find(doc.Findings, nil)

@@ -85,7 +85,7 @@ func writeHTML(w io.Writer, doc *Document) (err error) {
 
 // OnlyInText reports whether the document has an answer that the page does not draw.
 func (p htmlPage) OnlyInText() bool {
-	return p.Plan != nil || p.Checkpoint != nil || p.Recommended != nil || len(p.Matches)+len(p.Corrections) > 0
+	return p.Plan != nil || p.Checkpoint != nil || p.Recommended != nil || len(p.Matches)+len(p.Corrections)+len(p.StartOffsets) > 0
 }
 
 // cited returns the articles that the document names.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -20,6 +21,7 @@ const worstShown, rowsPerPage = 15, 500
 // A chart is a table with a bar in each row.
 type chart struct {
 	Title, Axis string
+	Note        string
 	Head        []string
 	Rows        []chartRow
 }
@@ -33,7 +35,7 @@ type chartRow struct {
 }
 
 func charts(doc *Document) []chart {
-	all := []chart{operatorChart(doc), transactionChart(doc), lagChart(doc), eventTimeChart(doc)}
+	all := []chart{operatorChart(doc), transactionChart(doc), lagChart(doc), eventTimeChart(doc), mirrorChart(doc)}
 	return slices.DeleteFunc(all, func(c chart) bool { return len(c.Rows) == 0 })
 }
 
@@ -94,7 +96,7 @@ func operatorChart(doc *Document) chart {
 
 func transactionChart(doc *Document) chart {
 	tone := tones(doc, func(f inspect.Finding) (int64, bool) {
-		return *cmp.Or(f.Subject.ProducerID, new(int64)), f.Subject.ProducerID != nil
+		return *cmp.Or(f.Subject.ProducerID, new(int64)), f.Subject.ProducerID != nil && !f.Subject.Standby
 	})
 	c := chart{Title: "Open transactions", Head: []string{"Id", "Verdict", "Partitions", "Open for", "Aborted in"}, Axis: "From first write to deadline"}
 	for _, row := range doc.Transactions {
@@ -124,8 +126,14 @@ func placeOf(f inspect.Finding) (place, bool) {
 	return place{s.Group, inspect.Partition{Topic: s.Topic, Number: *cmp.Or(s.Partition, new(int32))}}, s.Partition != nil
 }
 
+// aboutMirror tells the findings on a partition's copy from those on its readers.
+func aboutMirror(f inspect.Finding) bool { return strings.HasPrefix(f.Check, "mirror-") }
+
 func lagChart(doc *Document) chart {
-	tone := tones(doc, placeOf)
+	tone := tones(doc, func(f inspect.Finding) (place, bool) {
+		at, ok := placeOf(f)
+		return at, ok && !aboutMirror(f)
+	})
 	c := chart{Title: "Consumer lag", Head: []string{"Group", "Partition", "Unread", "Withheld", "Oldest unread"}, Axis: "Age of the oldest unread record"}
 	for _, row := range doc.Partitions {
 		c.Rows = append(c.Rows, chartRow{
@@ -153,6 +161,24 @@ func eventTimeChart(doc *Document) chart {
 			r.Tone = inspect.Warning
 		}
 		c.Rows = append(c.Rows, r)
+	}
+	return c.scaled(minAxis.Seconds())
+}
+
+func mirrorChart(doc *Document) chart {
+	tone := tones(doc, func(f inspect.Finding) (place, bool) {
+		at, ok := placeOf(f)
+		return at, ok && aboutMirror(f)
+	})
+	c := chart{Title: "Mirror lag", Head: []string{"Partition", "Copy", "Copied to offset", "Not copied", "Oldest"}, Axis: "Age of the oldest uncopied record"}
+	if doc.Failover != nil && doc.Failover.Verdict != doc.Conclusion {
+		c.Note = doc.Failover.Verdict
+	}
+	for _, row := range doc.Mirror {
+		c.Rows = append(c.Rows, chartRow{
+			Cells: []string{row.String(), row.TargetTopic, offsetOr(row.CopiedOffset, "-"), records(row.Lag, row.Exactness), orUnknown(row.LagSeconds, spanOf)},
+			Tone:  tone[place{Partition: row.Partition}], Percent: valueOr(row.LagSeconds, 0),
+		})
 	}
 	return c.scaled(minAxis.Seconds())
 }

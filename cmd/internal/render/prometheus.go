@@ -31,6 +31,7 @@ func Metrics(doc *Document) prometheus.Gatherer {
 	m.report(doc)
 	m.transactions(doc)
 	m.positions(doc)
+	m.mirror(doc)
 	m.jobs(doc)
 	m.actions(doc)
 

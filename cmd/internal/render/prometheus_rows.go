@@ -33,6 +33,19 @@ func (m *metrics) positions(doc *Document) {
 	}
 }
 
+func (m *metrics) mirror(doc *Document) {
+	labels := []string{"topic", "partition", "target_topic"}
+	lag := m.gauge("mirror_lag_records", "Committed records that the standby lacks, at most.", most, labels...)
+	wait := m.gauge("mirror_lag_seconds", "Age of the first committed record that the standby lacks.", most, labels...)
+	for _, row := range doc.Mirror {
+		putKnown(lag, row.Lag, row.Topic, number(row.Number), row.TargetTopic)
+		putKnown(wait, row.LagSeconds, row.Topic, number(row.Number), row.TargetTopic)
+	}
+	if doc.Failover != nil {
+		m.gauge("failover_ready", "1 if the standby is known to be ready to take over.", least).put(oneIf(doc.Failover.Ready))
+	}
+}
+
 func (m *metrics) actions(doc *Document) {
 	actions := m.gauge("actions", "Aborts and commits, by their outcome.", sum, "action", "outcome")
 	for _, action := range doc.Actions {

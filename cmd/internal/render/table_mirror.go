@@ -30,6 +30,9 @@ func (p *page) mirror(doc *Document) {
 		} else {
 			p.lagging(doc.Mirror)
 		}
+		if doc.Conclusion != doc.Failover.Verdict {
+			p.paragraph(doc.Failover.Verdict)
+		}
 	}
 	p.startOffsets(doc.StartOffsets, doc.Failover.Restarts)
 	if len(doc.Failover.Steps) > 0 {
