@@ -3,6 +3,7 @@ package render
 import (
 	"encoding/json"
 	"encoding/xml"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -119,6 +120,19 @@ func TestNamesStayTextInEveryFormat(t *testing.T) {
 			assert.Equal(t, []string{"fkinspect", "abort", "--id", name}, words)
 		}
 	}
+}
+
+func TestACommandCanBePastedAtAPrompt(t *testing.T) {
+	if _, err := exec.LookPath("bash"); err != nil {
+		t.Skip("bash is not installed")
+	}
+	names := []string{"a!!b", "it's !$ here", "!printf", "a'\n!!\x1b", `"$(echo b)" ~ * {a,b}`}
+	bash := exec.CommandContext(t.Context(), "bash", "--norc")
+	bash.Env = []string{"HISTFILE="}
+	bash.Stdin = strings.NewReader("set -o history -o histexpand\ntrue\n" + CommandLine(append([]string{"printf", "%s|"}, names...)) + "\n")
+	out, err := bash.CombinedOutput()
+	require.NoError(t, err, string(out))
+	assert.Equal(t, strings.Join(names, "|")+"|", string(out))
 }
 
 func TestJUnitIsRedExactlyWhenTheRunFails(t *testing.T) {

@@ -33,6 +33,10 @@ func CommandLine(words []string) string {
 		if quoted[i], err = syntax.Quote(word, syntax.LangBash); err != nil {
 			return ""
 		}
+		// At a prompt, Bash replaces "!!" with an earlier command, unless it is in single quotes.
+		if strings.Contains(word, "!") && !strings.HasPrefix(quoted[i], "$'") {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
 	}
 	return strings.Join(quoted, " ")
 }
