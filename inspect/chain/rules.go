@@ -17,7 +17,7 @@ func rules(jobs []Job) []rule {
 	checks := strings.Fields
 	writer, reader := usersOf(jobs, writes), usersOf(jobs, reads)
 	transactions := checks("txn-hanging txn-stuck txn-zombie txn-overdue txn-expiring")
-	down := checks("job-no-slots job-restart-loop job-exception")
+	down := checks("job-no-slots job-restart-loop job-exception job-stuck")
 	failing := checks("job-checkpoint-failing")
 	// A transaction that its job has passed stays open however the job fares.
 	awaiting := writer.when(marked("left_behind", false))
@@ -35,6 +35,9 @@ func rules(jobs []Job) []rule {
 		}, {
 			checks("job-checkpoint-growth"), job, failing, namer(job).when(slowIn("sync", "async")),
 			"more state takes longer to save",
+		}, {
+			failing, job, checks("job-restart-loop job-exception"), namer(job).when(marked("checkpoints", true)),
+			"the job fails once more checkpoints have than it tolerates",
 		}, {
 			checks("prefix-collision"), writer, checks("job-dropped-commits job-restart-loop"), job,
 			"each writer fences the other's transactions",

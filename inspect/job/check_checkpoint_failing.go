@@ -68,7 +68,7 @@ func (j *Job) Troubled() *Checkpoint {
 	for _, attempt := range c.History {
 		age := j.Now.Sub(attempt.Began)
 		usual := c.Last != nil && age < 2*c.Last.Took
-		if attempt.Status == InProgress && !attempt.Savepoint && age > c.Timeout/2 && !usual {
+		if attempt.Status == InProgress && !attempt.Savepoint && c.Timeout > 0 && age > c.Timeout/2 && !usual {
 			return &attempt
 		}
 	}

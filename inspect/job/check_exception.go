@@ -43,9 +43,9 @@ func (j *Job) exception() (inspect.Finding, bool) {
 		return f, false
 	case j.State == Failed:
 		f.Severity, outcome = inspect.Critical, "will not restart"
-	case j.State.Ended(), loop != nil, j.up() && j.Now.Sub(last.At) > worthNoting:
+	case j.State.Ended(), loop != nil, !j.downAfterFailure() && j.Now.Sub(last.At) > worthNoting:
 		return f, false
-	case j.recovered():
+	case j.recovered(), j.CompletedSince(last.At):
 		f.Severity, outcome = inspect.Info, "has recovered"
 		f.Names["recovered"] = "yes"
 	case j.up():

@@ -54,8 +54,8 @@ var noSlotsCheck = inspect.Check[*Snapshot]{
 
 // starved reports whether the job last failed for want of slots, and has not got them since.
 func (j *Job) starved() bool {
-	return len(j.Failures) > 0 && strings.Contains(j.Failures[0].Trace, "NoResourceAvailableException") &&
-		!j.up() && (j.State == Failed || !j.State.Ended())
+	return j.downAfterFailure() && strings.Contains(j.Failures[0].Trace, "NoResourceAvailableException") &&
+		(j.State == Failed || !j.State.Ended())
 }
 
 // waited reports whether the job waits for slots, and for how long it has. The

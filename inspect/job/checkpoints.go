@@ -8,7 +8,7 @@ import (
 
 // Checkpoints is a job's checkpoint settings and history.
 type Checkpoints struct {
-	// Interval is zero if the job takes no periodic checkpoints.
+	// Interval is zero if the job takes no periodic checkpoints, and Timeout if they never expire.
 	Interval, MinPause, Timeout time.Duration
 	// Failed counts since the job was submitted. It includes those that could
 	// not begin, which History leaves out.

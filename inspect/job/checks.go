@@ -16,6 +16,7 @@ var Checks = inspect.Checks[*Snapshot]{
 	checkpointFailingCheck,
 	restartLoopCheck,
 	exceptionCheck,
+	stuckCheck,
 	droppedCommitsCheck,
 	watermarkCheck,
 	lateRecordsCheck,

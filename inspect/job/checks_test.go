@@ -57,6 +57,14 @@ func TestFailures(t *testing.T) {
 		}},
 		{"loop with checkpoints in between", "warning confirmed restart-loop", "3 times", func(f fixture) { f.fail(minute, 4*minute, 7*minute) }},
 		{"loop that has ended", "info confirmed exception", "has recovered", func(f fixture) { f.fail(5*minute, 6*minute, 7*minute) }},
+		{"rescaling, long after a failure", "", "", func(f fixture) { f.enrich.Starting, f.Since = 2, ago(second); f.fail(2 * hour) }},
+		{"restoring", "info confirmed stuck", `for 1m, and still waits for 1 of 2 subtasks of "enrich"`, func(f fixture) {
+			f.checkpoints()
+			f.enrich.Starting, f.Since = 1, ago(minute)
+		}},
+		{"never done restoring", "warning confirmed stuck", "starting for 25h", func(f fixture) { f.checkpoints(); f.enrich.Starting = 1 }},
+		{"never done cancelling", "warning confirmed stuck", "CANCELLING for 25h", func(f fixture) { f.down(); f.State = "CANCELLING" }},
+		{"a stage of a batch starts", "", "", func(f fixture) { f.checkpoints(); f.enrich.Starting, f.Batch = 1, true }},
 		{"failures days apart, without checkpoints", "warning confirmed exception", "not running again", func(f fixture) {
 			f.down()
 			f.Checkpoints.Interval = 0
@@ -108,6 +116,7 @@ func TestCheckpoints(t *testing.T) {
 		{"a savepoint expired", "", "", func(f fixture) { f.checkpoints(expired, ""); f.Checkpoints.History[0].Savepoint = true }},
 		{"about to expire", "warning suspected checkpoint-failing", "has used 6m", func(f fixture) { running(f, 6*minute) }},
 		{"as slow as ever", "", "", func(f fixture) { running(f, 6*minute); f.Checkpoints.Last.Took = 6 * minute }},
+		{"no timeout to use up", "", "", func(f fixture) { f.Checkpoints.History[0].Status, f.Checkpoints.Timeout = InProgress, 0 }},
 		{"none begins", "warning suspected checkpoint-failing", "begins no checkpoints", func(f fixture) { f.checkpoints(); f.Checkpoints.Failed = 50 }},
 		{"none began during a long restore", "", "", func(f fixture) { f.checkpoints(); f.Checkpoints.Failed, f.window.last().Age = 50, minute }},
 		{"slow upload", failing, `Subtask 1 of "enrich" spent 9m uploading`, holdup(Phases{Reported: true, Async: minute}, Phases{Subtask: 1, Reported: true, Async: 9 * minute})},

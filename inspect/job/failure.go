@@ -73,6 +73,9 @@ func (f Failure) describe(j *Job, finding *inspect.Finding) {
 			finding.Subject.Operator = o.Name
 		}
 	}
+	if strings.Contains(f.Trace, "Exceeded checkpoint tolerable failure threshold") {
+		finding.Names["checkpoints"] = "yes"
+	}
 	if f.Article != "" {
 		finding.Note("explained by", f.Article)
 		finding.Names["match"], finding.Names["means"] = f.Article, f.Means
@@ -103,6 +106,11 @@ func (j *Job) outages() []Failure {
 // up reports whether no subtask is still to be deployed or restored.
 func (j *Job) up() bool {
 	return j.State == Running && !slices.ContainsFunc(j.Operators, func(o *Operator) bool { return o.Waiting > 0 || o.Starting > 0 })
+}
+
+// downAfterFailure reports whether the job is not up, and has not been since its last failure.
+func (j *Job) downAfterFailure() bool {
+	return len(j.Failures) > 0 && !j.up() && !j.CompletedSince(j.Failures[0].At)
 }
 
 // recovered reports whether the job has got past its last failure: it runs, and

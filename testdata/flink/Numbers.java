@@ -21,7 +21,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
  */
 final class Numbers extends AbstractStreamOperator<String> implements OneInputStreamOperator<String, String> {
     private final double rate;
-    private final long haltAt, failures, failAfter, spoilFrom, spoilTo;
+    private final long haltAt, failures, failAfter, spoilFrom, spoilTo, restoreMillis;
 
     private final TreeMap<Long, Long> next = new TreeMap<>();
     private transient ListState<long[]> state;
@@ -34,6 +34,7 @@ final class Numbers extends AbstractStreamOperator<String> implements OneInputSt
         failAfter = spec.get("FailAfter").asLong();
         spoilFrom = spec.get("FailCheckpoints").get(0).asLong();
         spoilTo = spec.get("FailCheckpoints").get(1).asLong();
+        restoreMillis = spec.path("Params").path("RestoreMillis").asLong();
         try {
             // Flink 1 chains an operator only if it asks. Flink 2 has no such method, and always does.
             getClass().getMethod("setChainingStrategy", ChainingStrategy.class).invoke(this, ChainingStrategy.ALWAYS);
@@ -43,6 +44,7 @@ final class Numbers extends AbstractStreamOperator<String> implements OneInputSt
 
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
+        Thread.sleep(restoreMillis);
         state = context.getOperatorStateStore().getUnionListState(new ListStateDescriptor<>("lanes", long[].class));
         completed = context.getRestoredCheckpointId().orElse(0);
         next.put((long) task().getIndexOfThisSubtask(), 0L);

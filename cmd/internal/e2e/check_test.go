@@ -13,6 +13,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/inspect/chain"
 	"example.com/fkinspect/kafkax/kafkatest"
 )
 
@@ -98,6 +99,24 @@ jobs:
 		for _, f := range r.about(healthy.ID, healthy.Prefix, healthy.Topic) {
 			assert.False(t, f.Fails, "the healthy job has %+v", f)
 		}
+	})
+}
+
+// By default Flink tolerates no failed checkpoint, so the restarts are an effect too.
+func TestFailedCheckpointsLeadTheRestartsThatTheyCause(t *testing.T) {
+	skipUnlessFull(t)
+	kafkatest.EachFlink(t, func(t *testing.T, version kafkatest.FlinkVersion) {
+		s := newStage(t, version, nil)
+		job := s.start(kafkatest.Job{
+			FailCheckpoints: [2]int64{1, kafkatest.Forever}, Config: map[string]string{"execution.checkpointing.tolerable-failed-checkpoints": "0"},
+		})
+		job.Await("three restarts", func(s kafkatest.JobStatus) bool { return s.Restarts >= 3 })
+
+		r := report(t, s.kafka, "check", "--observe", "0", "--config", writeFile(t, "fkinspect.yaml", "jobs: {flink: %q, job: %s}", s.flink.URL, job.ID))
+		i := slices.IndexFunc(r.Chains, func(c chain.Chain) bool { return r.Findings[c.Links[0].Findings[0]].Subject.JobID == job.ID })
+		require.NotEqual(t, -1, i, r.about(job.ID))
+		assert.Equal(t, "job-checkpoint-failing", r.Chains[i].Links[0].Check)
+		assert.Equal(t, "job-restart-loop", r.Chains[i].Links[1].Check)
 	})
 }
 

@@ -77,6 +77,15 @@ var jobScenes = []jobScene{{
 		assert.NotContains(t, r.stdout, "not a number", "the message quotes the record")
 	},
 }, {
+	name: "never-restored",
+	stage: func(s *stage) *kafkatest.RunningJob {
+		return s.start(kafkatest.Job{Params: map[string]any{"RestoreMillis": kafkatest.Forever}})
+	},
+	finds: []string{"info job-stuck"},
+	verify: func(t *testing.T, r result) {
+		assert.Contains(t, r.Findings[0].Summary, `still waits for 1 of 1 subtask of "Source: silence`)
+	},
+}, {
 	name: "overloaded",
 	stage: func(s *stage) *kafkatest.RunningJob {
 		job := s.window(s.fed(20, bulky), kafkatest.Job{
