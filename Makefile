@@ -13,7 +13,9 @@ docs:
 
 test:
 	@if command -v java >/dev/null && command -v mvn >/dev/null; then \
-		$(GOTEST) ./...; \
+		$(GOTEST) ./... || exit; \
+		command -v prometheus >/dev/null && command -v promtool >/dev/null || \
+		echo "The test of the metrics and alerts on a real Prometheus was left out: it needs prometheus and promtool."; \
 	elif [ "$$CI" = true ]; then \
 		echo "Java 17 and Maven are needed for the tests on real Kafka and Flink, and CI may not skip those." >&2; \
 		exit 1; \

@@ -145,8 +145,10 @@ func TestAFailedRoundLeavesTheFiguresAndSaysSo(t *testing.T) {
 func TestPrometheusAlertsOnAHangUntilItIsAborted(t *testing.T) {
 	t.Parallel()
 	c := kafkatest.Shared(t, kafkatest.Kafka4)
-	if _, err := exec.LookPath("promtool"); err != nil && os.Getenv("CI") == "" {
-		t.Skip("prometheus and promtool are not installed")
+	for _, program := range []string{"prometheus", "promtool"} {
+		if _, err := exec.LookPath(program); err != nil && os.Getenv("CI") != "true" {
+			t.Skip(program, "is not installed")
+		}
 	}
 	topic := c.Topic(t, 1)
 	c.Commit(t, kafkatest.Name("billing"), topic, 0, 0)
@@ -216,11 +218,42 @@ func firing(ctx context.Context, prometheus, topic string) (string, error) {
 	return "", err
 }
 
-// It is not parallel, because it measures the whole process.
-func TestServeStaysFlatThroughBrokerRestarts(t *testing.T) {
-	if os.Getenv("FKINSPECT_TEST_FULL") != "1" {
-		t.Skip("slow; set FKINSPECT_TEST_FULL=1")
+// footprint measures the whole process, so its tests are not parallel. The least
+// of several readings is the one between two rounds.
+func (s server) footprint(readings int) (goroutines int, heap uint64) {
+	s.Helper()
+	goroutines, heap = 1<<30, 1<<40
+	for range readings {
+		s.awaitMore(goodRounds, 1, s.showsTheHang)
+		runtime.GC()
+		var stats runtime.MemStats
+		runtime.ReadMemStats(&stats)
+		goroutines, heap = min(goroutines, runtime.NumGoroutine()), min(heap, stats.HeapAlloc)
 	}
+	metrics := s.get("/metrics")
+	s.Logf("%v rounds, %v failed: %d goroutines, %d KiB, %v files",
+		valueOf(metrics, goodRounds), valueOf(metrics, failedRounds), goroutines, heap>>10, valueOf(metrics, "process_open_fds"))
+	return goroutines, heap
+}
+
+func (s server) showsTheHang(metrics string) { require.Contains(s, metrics, hangSeries) }
+
+func TestRoundsLeaveNoGoroutineBehind(t *testing.T) {
+	staged := startDemo(t)
+	defer staged.Close()
+	config := writeFile(t, "fkinspect.yaml", "jobs: [{flink: %q}, {topic: page-views}]", staged.Flink)
+	s := startServe(t, "-b", staged.Addr, "--config", config, "--observe", "0", "--interval", "100ms")
+	before, _ := s.footprint(3)
+	kafkatest.Await(t, "the goroutines of ten more rounds to end", func() error {
+		if rounds, now := valueOf(s.get("/metrics"), goodRounds), runtime.NumGoroutine(); rounds < 14 || now > before+5 {
+			return fmt.Errorf("%d goroutines have become %d after %v rounds", before, now, rounds)
+		}
+		return nil
+	})
+}
+
+func TestServeStaysFlatThroughBrokerRestarts(t *testing.T) {
+	skipUnlessFull(t)
 	c := kafkatest.Start(t, kafkatest.Kafka4, kafkatest.Options{Brokers: 2})
 	hung, busy := c.TopicOn(t, []int32{c.Brokers[1].ID}), c.Topic(t, 4)
 	c.Commit(t, "billing", busy, 0, 0)
@@ -228,35 +261,19 @@ func TestServeStaysFlatThroughBrokerRestarts(t *testing.T) {
 	c.Busy(t, kafkatest.Load{ID: "busy", Topic: busy, Partitions: 4, Every: 200 * time.Millisecond})
 	s := startServe(t, "-b", c.Brokers[0].Addr, "--observe", "0", "--interval", "1ms", "--timeout", "6s")
 
-	hangIsShown := func(metrics string) { require.Contains(t, metrics, hangSeries) }
-	// The least of several readings is the one between two rounds.
-	measure := func() (goroutines int, heap uint64) {
-		goroutines, heap = 1<<30, 1<<40
-		for range 30 {
-			s.awaitMore(goodRounds, 1, hangIsShown)
-			runtime.GC()
-			var stats runtime.MemStats
-			runtime.ReadMemStats(&stats)
-			goroutines, heap = min(goroutines, runtime.NumGoroutine()), min(heap, stats.HeapAlloc)
-		}
-		metrics := s.get("/metrics")
-		t.Logf("%v rounds, %v failed: %d goroutines, %d KiB, %v files",
-			valueOf(metrics, goodRounds), valueOf(metrics, failedRounds), goroutines, heap>>10, valueOf(metrics, "process_open_fds"))
-		return goroutines, heap
-	}
-	s.awaitMore(goodRounds, 100, hangIsShown)
-	goroutines, heap := measure()
+	s.awaitMore(goodRounds, 100, s.showsTheHang)
+	goroutines, heap := s.footprint(30)
 
 	// Without the second broker a round has gaps, and without the first it fails.
 	for i, counter := range []string{failedRounds, goodRounds, failedRounds, goodRounds} {
 		broker := c.Brokers[i%2]
 		broker.Kill()
-		s.awaitMore(counter, 10, hangIsShown)
+		s.awaitMore(counter, 10, s.showsTheHang)
 		require.NoError(t, broker.Start())
 		c.AwaitLeaders(t, hung)
-		s.awaitMore(goodRounds, 250, hangIsShown)
+		s.awaitMore(goodRounds, 250, s.showsTheHang)
 	}
-	goroutinesAfter, heapAfter := measure()
+	goroutinesAfter, heapAfter := s.footprint(30)
 	assert.LessOrEqual(t, goroutinesAfter, goroutines+15)
 	assert.Less(t, heapAfter, heap+1<<20)
 }
