@@ -25,6 +25,7 @@ type Client struct {
 	base, page, authorization string
 	http                      *http.Client
 	requests                  chan struct{}
+	cluster                   cluster
 }
 
 // URL returns the cluster's address, without credentials.

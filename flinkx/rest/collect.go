@@ -47,20 +47,15 @@ func (c *Client) Jobs(ctx context.Context) ([]*job.Job, error) {
 
 // Collect reads the jobs that the query asks about, and their metrics. It calls
 // waiting once if it has to wait for a second sample. It fails only if the jobs
-// cannot be listed; whatever else is unread is a gap.
+// cannot be listed; whatever else is unread is a gap. Later calls reuse the
+// first one's list of jobs, slots and configuration.
 func (c *Client) Collect(ctx context.Context, query job.Query, waiting func()) (*job.Snapshot, []inspect.Gap, error) {
-	all, err := c.Jobs(ctx)
+	s, gaps, err := c.snapshot(ctx, query)
 	if err != nil {
-		return nil, nil, err
-	}
-	s := &job.Snapshot{Query: query}
-	if s.Jobs, err = query.Choose(all); err != nil {
 		return nil, nil, err
 	}
 
 	var group sync.WaitGroup
-	var gaps []inspect.Gap
-	group.Go(func() { gaps = c.readCluster(ctx, s) })
 	waiting = sync.OnceFunc(waiting)
 	readers := make([]*reader, len(s.Jobs))
 	for i, j := range s.Jobs {
@@ -102,34 +97,6 @@ func (c *Client) Measure(ctx context.Context, j *job.Job, query job.Query, waiti
 		r.readMetrics(ctx, query, waiting)
 	}
 	return r.gaps
-}
-
-func (c *Client) readCluster(ctx context.Context, s *job.Snapshot) (gaps []inspect.Gap) {
-	var overview struct {
-		Total   int    `json:"slots-total"`
-		Free    int    `json:"slots-available"`
-		Version string `json:"flink-version"`
-	}
-	if err := c.get(ctx, "/overview", &overview); err != nil {
-		gaps = append(gaps, gapOf("Flink "+c.base, "its slots", err))
-	} else {
-		s.Slots = &job.Slots{Total: overview.Total, Free: overview.Free}
-	}
-	for _, j := range s.Jobs {
-		j.Version = overview.Version
-	}
-
-	var settings []struct {
-		Key string `json:"key"`
-	}
-	if err := c.get(ctx, "/jobmanager/config", &settings); err != nil {
-		gaps = append(gaps, gapOf("Flink "+c.base, "its configuration", err))
-	}
-	for _, setting := range settings {
-		s.Keys = append(s.Keys, setting.Key)
-	}
-	slices.Sort(s.Keys)
-	return gaps
 }
 
 // A reader fills in one job.

@@ -24,7 +24,7 @@ var unknownKeyCheck = inspect.Check[*Snapshot]{
 				Summary: fmt.Sprintf("Flink is configured with %s, which does not exist.", invention.Key),
 				Names:   map[string]string{"real": invention.Real, "match": invention.Article},
 			}
-			f.Note("found in", "the JobManager's configuration")
+			f.Note("found in", "the configuration of "+s.URL)
 			switch {
 			case invention.Real == "":
 			case slices.Contains(s.Keys, invention.Real):

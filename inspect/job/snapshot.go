@@ -26,6 +26,7 @@ type Query struct {
 // A Snapshot is what one Flink cluster said of itself and its jobs.
 type Snapshot struct {
 	Query
+	URL   string
 	Slots *Slots // nil if unread
 	// Keys lists the cluster's configuration keys. Values are never kept: they may be secret.
 	Keys []string

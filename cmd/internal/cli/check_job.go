@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -20,6 +21,8 @@ import (
 type jobRound struct {
 	*jobConfig
 	onFlink, atSource *render.Document
+	// stopped holds a gap if someone has stopped the job. It keeps no finding alive.
+	stopped []inspect.Gap
 	// These are nil unless Flink answered, with one job.
 	target  *flinkTarget
 	job     *job.Job
@@ -31,33 +34,46 @@ func (c *checkRun) askFlink(ctx context.Context, status *render.Status) []*jobRo
 	ctx, cancel := context.WithTimeout(ctx, c.timeout/2)
 	defer cancel()
 	jobs := make([]*jobRound, len(c.jobs))
+	// The jobs of one Flink cluster share a client, and so its limit on requests and what it has read.
+	clients := map[string]*rest.Client{}
 	var wg sync.WaitGroup
 	for i, config := range c.jobs {
-		j := &jobRound{jobConfig: config}
-		if jobs[i] = j; j.hasFlink() {
-			status.Show("Reading Flink's metrics, for up to " + inspect.Span(c.flinkObserve) + "...")
-			wg.Go(func() {
-				if err := j.examineOnFlink(ctx, c.flinkObserve); err != nil {
-					j.onFlink.Gaps = append(j.onFlink.Gaps, j.gap(err))
-				}
-			})
+		j := &jobRound{jobConfig: config, onFlink: &render.Document{}}
+		if jobs[i] = j; !j.hasFlink() {
+			continue
 		}
+		target, err := j.flink.open() // anew each round, as tokens and certificates are renewed
+		if err != nil {
+			j.onFlink.Gaps = []inspect.Gap{j.gap(err)}
+			continue
+		}
+		access := render.CommandLine(target.args)
+		target.Client = cmp.Or(clients[access], target.Client)
+		clients[access] = target.Client
+
+		status.Show("Reading Flink's metrics, for up to " + inspect.Span(c.flinkObserve) + "...")
+		wg.Go(func() {
+			if err := j.examineOnFlink(ctx, target, c.flinkObserve); err != nil {
+				j.onFlink.Gaps = append(j.onFlink.Gaps, j.gap(err))
+			}
+		})
 	}
 	wg.Wait()
+	for _, client := range clients {
+		client.Close()
+	}
 	return jobs
 }
 
-func (j *jobRound) examineOnFlink(ctx context.Context, observe time.Duration) error {
-	j.onFlink = &render.Document{}
-	target, err := j.flink.open() // anew each round, as tokens and certificates are renewed
-	if err != nil {
-		return err
-	}
-	defer target.Close()
+func (j *jobRound) examineOnFlink(ctx context.Context, target *flinkTarget, observe time.Duration) error {
 	reads := len(j.groups)+len(j.source.Topics) > 0
 	snapshot, doc, err := examineJobs(ctx, target, job.Query{Observe: observe, IdleAfter: j.source.IdleAfter, Splits: reads}, func(string) {})
 	if err != nil {
 		return err
+	}
+	// Flink forgets such a job within the hour, and it is a gap from then on too.
+	if last := snapshot.Jobs[0]; last.State.Ended() && last.State != job.Failed && !last.Batch {
+		j.stopped = []inspect.Gap{{Reason: inspect.Unsupported, Scope: j.label, Detail: "nothing runs that could be checked: " + last.Standing()}}
 	}
 	if j.onFlink = doc; !reads && len(j.prefixes) == 0 {
 		return nil

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"reflect"
 	"slices"
 	"sync"
 	"time"
@@ -42,7 +43,7 @@ func (c *checkRun) examine(ctx context.Context, cluster *kafkax.Cluster, stderr 
 		return nil, err
 	}
 
-	doc := &render.Document{Transactions: whole.Transactions, Prefixes: whole.Prefixes, Partitions: whole.Partitions}
+	doc := &render.Document{Cluster: c.address(), Transactions: whole.Transactions, Prefixes: whole.Prefixes, Partitions: whole.Partitions}
 	c.add(doc, wholeCluster, whole)
 	if c.add(doc, "mirror", mirrored); mirrored != nil {
 		doc.Mirror, doc.StartOffsets, doc.Failover = mirrored.Mirror, mirrored.StartOffsets, mirrored.Failover
@@ -51,8 +52,9 @@ func (c *checkRun) examine(ctx context.Context, cluster *kafkax.Cluster, stderr 
 	for i, j := range jobs {
 		c.add(doc, fmt.Sprint("flink ", i), j.onFlink)
 		c.add(doc, fmt.Sprint("source ", i), j.atSource)
+		doc.Gaps = append(doc.Gaps, j.stopped...)
 		if j.job != nil {
-			wiring = append(wiring, chain.Job{ID: j.job.ID, Prefixes: j.prefixes, Groups: j.groups, Topics: j.source.Topics})
+			wiring = append(wiring, chain.Job{ID: j.job.ID, Prefixes: j.prefixes, Groups: slices.DeleteFunc(slices.Clone(j.groups), c.shared), Topics: j.source.Topics})
 		}
 	}
 	for i := range doc.Findings {
@@ -76,7 +78,10 @@ func (c *checkRun) add(doc *render.Document, name string, part *render.Document)
 		if f.Problem != "" && name != wholeCluster {
 			f.Problem += " (" + name + ")" // two jobs' idle partitions are two problems
 		}
-		doc.Findings = append(doc.Findings, f)
+		// Each job of a Flink cluster finds the same fault in its configuration.
+		if f.Subject.Key == "" || !slices.ContainsFunc(doc.Findings, func(other inspect.Finding) bool { return reflect.DeepEqual(f, other) }) {
+			doc.Findings = append(doc.Findings, f)
+		}
 	}
 	for _, gap := range part.Gaps {
 		if !slices.Contains(doc.Gaps, gap) {
@@ -96,7 +101,9 @@ func (c *checkRun) examineCluster(ctx context.Context, cluster *kafkax.Cluster, 
 			transactions.Flink.Add(j.job, j.prefixes...)
 		}
 		for _, group := range j.groups {
-			groups.Jobs[group] = j.reading
+			if groups.Jobs[group] = j.reading; c.shared(group) {
+				groups.Jobs[group] = nil
+			}
 		}
 	}
 
@@ -115,6 +122,18 @@ func (c *checkRun) examineCluster(ctx context.Context, cluster *kafkax.Cluster, 
 		doc.Gaps = append(doc.Gaps, j.absent(doc.Prefixes, overview.Positions.Groups)...)
 	}
 	return doc, nil
+}
+
+// shared reports whether several jobs commit under the group, which Flink allows.
+// No one of them then knows all its partitions, or is to blame for its lag.
+func (c *checkRun) shared(group string) bool {
+	users := 0
+	for _, j := range c.jobs {
+		if slices.Contains(j.groups, group) {
+			users++
+		}
+	}
+	return users > 1
 }
 
 // absent returns a gap for each name that the cluster does not have. A slip in

@@ -87,5 +87,8 @@ func (f *clusterFlags) examine(cmd *cobra.Command, examine examination) (*render
 	if cmd.Context().Err() != nil {
 		return nil, errors.New("interrupted")
 	}
+	if doc != nil {
+		doc.Cluster = f.address()
+	}
 	return doc, err
 }

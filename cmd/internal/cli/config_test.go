@@ -181,9 +181,11 @@ func TestAFindingOutlastsAGapForAWhile(t *testing.T) {
 		{blind, time.Minute, 1},
 		{blind, lingerFor - 1, 1},
 		{blind, lingerFor, 0},
-		{hang, lingerFor, 1},
-		{denied, lingerFor, 0},
-		{blind, lingerFor, 0},
+		{hang, 0, 1},
+		{denied, time.Minute, 1},
+		{inspect.Report{Findings: hang.Findings, Gaps: denied.Gaps}, time.Minute, 1},
+		{denied, time.Minute, 0},
+		{blind, time.Minute, 0},
 	} {
 		findings := l.update(step.round, start.Add(step.after))
 		require.Len(t, findings, step.want, "step %d", i)

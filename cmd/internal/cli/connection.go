@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/fkinspect/inspect"
 	"example.com/fkinspect/kafkax"
 	"example.com/fkinspect/kafkax/clientconfig"
 )
@@ -129,6 +130,9 @@ func (f *connectionFlags) connect(ctx context.Context, timeout time.Duration, st
 	}
 	return f.used.connect(ctx, timeout, f.logger(stderr))
 }
+
+// address names the cluster, once it is connected.
+func (f *connectionFlags) address() string { return inspect.Some(f.used.loaded.Seeds, 3) }
 
 func (f *connectionFlags) logger(stderr io.Writer) *slog.Logger {
 	if !f.verbose {

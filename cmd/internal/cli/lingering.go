@@ -13,12 +13,23 @@ import (
 const lingerFor = 15 * time.Minute
 
 // lingering keeps findings through rounds that could not look everywhere. An
-// alert must not clear because the broker that shows the fault is down.
+// alert must not clear because the broker that shows the fault is down, or a token has expired.
 type lingering struct{ sightings []sighting }
 
 type sighting struct {
 	inspect.Finding
 	at time.Time
+	// despite holds the gaps of the round that saw it, which thus do not hide it.
+	despite []inspect.Gap
+}
+
+// hiddenBy reports whether the gaps may be why the finding is missing. A broker
+// may have gone silent just after it showed the finding, so silence always may.
+func (s sighting) hiddenBy(gaps []inspect.Gap) bool {
+	return slices.ContainsFunc(gaps, func(gap inspect.Gap) bool {
+		return gap.Reason == inspect.Unreachable ||
+			!slices.ContainsFunc(s.despite, func(old inspect.Gap) bool { return old.Reason == gap.Reason && old.Scope == gap.Scope })
+	})
 }
 
 // update returns the round's findings, and the earlier ones that it could not have cleared.
@@ -26,9 +37,9 @@ func (l *lingering) update(round inspect.Report, now time.Time) []inspect.Findin
 	earlier, findings := l.sightings, slices.Clip(round.Findings)
 	l.sightings = make([]sighting, len(findings))
 	for i, f := range findings {
-		l.sightings[i] = sighting{f, now}
+		l.sightings[i] = sighting{f, now, round.Gaps}
 	}
-	if !slices.ContainsFunc(round.Gaps, func(gap inspect.Gap) bool { return gap.Reason == inspect.Unreachable }) {
+	if len(round.Gaps) == 0 {
 		return findings
 	}
 
@@ -37,7 +48,7 @@ func (l *lingering) update(round inspect.Report, now time.Time) []inspect.Findin
 		found[identity(f)] = true
 	}
 	for _, s := range earlier {
-		if !found[identity(s.Finding)] && now.Sub(s.at) < lingerFor {
+		if !found[identity(s.Finding)] && now.Sub(s.at) < lingerFor && s.hiddenBy(round.Gaps) {
 			l.sightings = append(l.sightings, s)
 			s.Evidence = slices.Clip(s.Evidence)
 			s.Note("last seen", inspect.Moment(s.at)+", before a gap")

@@ -35,6 +35,7 @@ var aclCases = map[string]func(*testing.T, *kafkatest.Cluster) staged{
 			})
 		})
 	},
+	"check":                                  stageWholeCluster,
 	"txn --prefix P":                         stagePrefixInUse,
 	"txn --prefix P --transaction-timeout D": stagePrefixInUse,
 	"checkpoint PATH": func(t *testing.T, _ *kafkatest.Cluster) staged {
@@ -80,6 +81,17 @@ func stagedWrite(t *testing.T, command string, names map[string]string, more ...
 	return staged{names, slices.Concat(flags[1:], more, []string{"--yes"}), func(r result) bool {
 		return r.exit == 0 && len(r.Actions) == 1 && r.Actions[0].Outcome == plan.Done
 	}}
+}
+
+func stageWholeCluster(t *testing.T, c *kafkatest.Cluster) staged {
+	topic := c.Topic(t, 1)
+	c.ProduceAt(t, topic, 0, ago(10, time.Hour)...)
+	c.UnknownWriter(t, kafkatest.Name("nobody"), 654_321_098).Hang(topic, 0, 1)
+	group := standAt(t, c, topic, 4)
+	return stagedRead(nil, func(r result) bool {
+		path := r.causesOf(group)
+		return len(path) == 2 && path[0].Check == "txn-hanging" && path[0].Confidence == inspect.Confirmed
+	})
 }
 
 func stagePrefixInUse(t *testing.T, c *kafkatest.Cluster) staged {

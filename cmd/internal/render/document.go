@@ -32,8 +32,9 @@ type Document struct {
 	inspect.Report
 	Chains []chain.Chain `json:"chains,omitzero"`
 
-	// Command and At say what made the report and when, for the formats that have a title.
+	// These say what made the report, of what and when, for the formats that have a title.
 	Command string    `json:"-"`
+	Cluster string    `json:"-"`
 	At      time.Time `json:"-"`
 
 	Transactions []txn.Row       `json:"transactions,omitzero"`
