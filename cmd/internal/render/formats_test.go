@@ -183,3 +183,13 @@ func TestThePageLoadsNothingAndFoldsTenThousandPartitions(t *testing.T) {
 	assert.NotContains(t, markup, "src")
 	assert.NotRegexp(t, `url\(|@import`, page)
 }
+
+func TestThePageLeadsWithTheWorstAndFoldsAThousandProblems(t *testing.T) {
+	findings := slices.Repeat([]inspect.Finding{{Check: "txn-overdue", Article: "transaction-stuck", Severity: inspect.Warning}}, 1000)
+	findings[999].Check, findings[999].Severity = "txn-zombie", inspect.Critical
+	page := written(t, "html", &Document{Report: inspect.Policy{}.Report(findings, nil)})
+	assert.Contains(t, page, `<header class="critical">`, "even though nothing fails the run")
+	shown, rest, _ := strings.Cut(page, `<details class="more">`)
+	assert.Less(t, strings.Index(shown, "txn-zombie"), strings.Index(shown, "txn-overdue"))
+	assert.Equal(t, []int{20, 980}, []int{strings.Count(shown, "<b>txn-"), strings.Count(rest, "<b>txn-")})
+}

@@ -25,9 +25,6 @@ var (
 	reportCSS string
 )
 
-// openStories is how many root causes the page shows in full before a click.
-const openStories = 8
-
 var reportTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("report").Funcs(template.FuncMap{"plain": plain}).Parse(reportHTML))
 })
@@ -37,17 +34,9 @@ type htmlPage struct {
 	*Document
 	CSS                  template.CSS
 	Made, Answer, AsText string
-	Stories              [][]htmlProblem
+	Stories              folded[htmlStory]
 	Charts               []chart
 	Reading              []htmlArticle
-}
-
-type htmlProblem struct {
-	inspect.Finding
-	Number, Depth  int
-	Whose, Because string
-	Fields         []inspect.Evidence
-	Open           bool
 }
 
 type htmlArticle struct {
@@ -56,21 +45,9 @@ type htmlArticle struct {
 }
 
 func writeHTML(w io.Writer, doc *Document) (err error) {
-	page := htmlPage{Document: doc, CSS: template.CSS(reportCSS), Answer: doc.answer(), AsText: doc.text(), Charts: charts(doc)}
+	page := htmlPage{Document: doc, CSS: template.CSS(reportCSS), Answer: doc.answer(), AsText: doc.text(), Stories: htmlStories(doc), Charts: charts(doc)}
 	if !doc.At.IsZero() {
 		page.Made = inspect.Moment(doc.At)
-	}
-	count := 0
-	for _, steps := range doc.stories() {
-		var problems []htmlProblem
-		for _, s := range steps {
-			count++
-			problems = append(problems, htmlProblem{
-				Finding: s.problem[0], Number: count, Depth: s.depth, Whose: s.whose(), Because: s.because,
-				Fields: s.fields(), Open: s.depth == 0 && len(page.Stories) < openStories && !s.problem[0].Ignored,
-			})
-		}
-		page.Stories = append(page.Stories, problems)
 	}
 	if page.Reading, err = cited(doc); err != nil {
 		return err
@@ -85,7 +62,19 @@ func writeHTML(w io.Writer, doc *Document) (err error) {
 
 // OnlyInText reports whether the document has an answer that the page does not draw.
 func (p htmlPage) OnlyInText() bool {
-	return p.Plan != nil || p.Checkpoint != nil || p.Recommended != nil || len(p.Matches)+len(p.Corrections)+len(p.StartOffsets) > 0
+	return p.Plan != nil || p.Checkpoint != nil || p.Recommended != nil || len(p.Matches)+len(p.Corrections)+len(p.StartOffsets) > 0 ||
+		len(p.Prefixes) > 0 && len(p.Stories.First)+len(p.Charts) == 0
+}
+
+// Tone colours the answer by the worst that was found, whether or not that fails the run.
+func (p htmlPage) Tone() string {
+	switch {
+	case len(p.Stories.First) > 0 && p.Stories.First[0].Worst.AtLeast(inspect.Warning):
+		return string(p.Stories.First[0].Worst)
+	case p.Status == inspect.Findings:
+		return string(inspect.Critical)
+	}
+	return string(p.Status)
 }
 
 // cited returns the articles that the document names.

@@ -24,6 +24,8 @@ type chart struct {
 	Note        string
 	Head        []string
 	Rows        []chartRow
+	// Ends labels the start, the middle and the end of a timeline, in place of Axis.
+	Ends []string
 }
 
 type chartRow struct {
@@ -32,12 +34,19 @@ type chartRow struct {
 	Tone inspect.Severity
 	// Percent is the length of the bar. Before [chart.scaled], it is in the axis's own unit.
 	Percent float64
+	// Ahead is the share of a timeline's future that the bar covers, in percent.
+	Ahead float64
+	// Unknown leaves out the bar, which at no length would look healthy.
+	Unknown bool
 }
 
 func charts(doc *Document) []chart {
 	all := []chart{operatorChart(doc), transactionChart(doc), lagChart(doc), eventTimeChart(doc), mirrorChart(doc)}
 	return slices.DeleteFunc(all, func(c chart) bool { return len(c.Rows) == 0 })
 }
+
+// Size words the number of rows.
+func (c chart) Size() string { return humanize.Comma(int64(len(c.Rows))) }
 
 // Worst returns the chart with only the rows that are shown at once.
 func (c chart) Worst() chart {
@@ -50,7 +59,7 @@ func (c chart) Pages() (pages []chart) {
 	from := len(c.Worst().Rows)
 	for rows := range slices.Chunk(c.Rows[from:], rowsPerPage) {
 		title := fmt.Sprintf("Rows %s to %s", humanize.Comma(int64(from+1)), humanize.Comma(int64(from+len(rows))))
-		pages, from = append(pages, chart{Title: title, Axis: c.Axis, Head: c.Head, Rows: rows}), from+len(rows)
+		pages, from = append(pages, chart{Title: title, Axis: c.Axis, Ends: c.Ends, Head: c.Head, Rows: rows}), from+len(rows)
 	}
 	return pages
 }
@@ -64,7 +73,8 @@ func (c chart) scaled(axis float64) chart {
 		c.Rows[i].Percent *= 100 / axis
 	}
 	slices.SortStableFunc(c.Rows, func(a, b chartRow) int {
-		return cmp.Or(cmp.Compare(oneIf(b.Tone.AtLeast(a.Tone)), oneIf(a.Tone.AtLeast(b.Tone))), cmp.Compare(b.Percent, a.Percent))
+		return cmp.Or(cmp.Compare(oneIf(b.Tone.AtLeast(a.Tone)), oneIf(a.Tone.AtLeast(b.Tone))),
+			cmp.Compare(b.Percent, a.Percent), cmp.Compare(oneIf(b.Unknown), oneIf(a.Unknown)))
 	})
 	return c
 }
@@ -82,37 +92,47 @@ func tones[K comparable](doc *Document, key func(inspect.Finding) (K, bool)) map
 
 func operatorChart(doc *Document) chart {
 	tone := tones(doc, func(f inspect.Finding) ([2]string, bool) { return [2]string{f.Subject.JobID, f.Subject.Operator}, true })
-	c := chart{Title: "Flink operators", Head: []string{"Job", "Operator", "Tasks", "Busy", "Backpressured", "Last checkpoint"}, Axis: "Time busy"}
+	c := chart{Title: "Flink operators", Head: []string{"Operator", "Job", "Tasks", "Busy", "Backpressured", "Last checkpoint"}, Axis: "Time busy"}
 	for _, j := range doc.Jobs {
 		for _, o := range j.Operators {
 			c.Rows = append(c.Rows, chartRow{
-				Cells: []string{j.Name + " (" + string(j.State) + ")", o.Name, strconv.Itoa(o.Parallelism), shareOf(o.Busy), shareOf(o.Backpressured), lastCheckpoint(j)},
-				Tone:  tone[[2]string{j.ID, o.Name}], Percent: valueOr(o.Busy, 0),
+				Cells: []string{o.Name, j.Name + " (" + string(j.State) + ")", strconv.Itoa(o.Parallelism), shareOf(o.Busy), shareOf(o.Backpressured), lastCheckpoint(j)},
+				Tone:  tone[[2]string{j.ID, o.Name}], Percent: valueOr(o.Busy, 0), Unknown: o.Busy == nil,
 			})
 		}
 	}
 	return c.scaled(1)
 }
 
+// transactionChart is a timeline from each first write, through now, to the deadline.
+// Its halves have a scale each, as ages are seconds where timeouts are hours.
 func transactionChart(doc *Document) chart {
 	tone := tones(doc, func(f inspect.Finding) (int64, bool) {
 		return *cmp.Or(f.Subject.ProducerID, new(int64)), f.Subject.ProducerID != nil && !f.Subject.Standby
 	})
-	c := chart{Title: "Open transactions", Head: []string{"Id", "Verdict", "Partitions", "Open for", "Aborted in"}, Axis: "From first write to deadline"}
+	past, future := minAxis.Seconds(), minAxis.Seconds()
 	for _, row := range doc.Transactions {
-		r, left := chartRow{Tone: tone[row.ProducerID], Percent: 1}, "never"
-		if seconds := row.TimeLeft(); seconds != nil {
-			r.Percent, left = min(1, *row.Age/row.Timeout), spanOf(max(0, *seconds))
-		} else if row.Verdict == txn.Unverified {
-			r.Percent, left = 0, "unknown"
-		} else if row.Verdict == txn.Healthy {
-			r.Percent = 0
+		past, future = max(past, valueOr(row.Age, 0)), max(future, valueOr(row.TimeLeft(), 0))
+	}
+	c := chart{
+		Title: "Open transactions", Head: []string{"Id", "Verdict", "Partitions", "Open for", "Times out in"},
+		Ends: []string{spanOf(past) + " ago", "now", "in " + spanOf(future)},
+	}
+	for _, row := range doc.Transactions {
+		r, left := chartRow{Tone: tone[row.ProducerID], Percent: valueOr(row.Age, past), Ahead: 100}, "never"
+		switch seconds := row.TimeLeft(); {
+		case seconds != nil:
+			r.Ahead, left = 100*max(0, *seconds)/future, spanOf(max(0, *seconds))
+		case row.Verdict == txn.Unverified:
+			r.Unknown, left = true, "unknown"
+		case row.Verdict == txn.Healthy && row.State != nil && *row.State != txn.Ongoing:
+			r.Ahead, left = 0, "it is ending"
 		}
 		id := *cmp.Or(row.TransactionalID, new(fmt.Sprint("producer ", row.ProducerID)))
 		r.Cells = []string{id, string(row.Verdict), partitionList(row.Partitions), orUnknown(row.Age, spanOf), left}
 		c.Rows = append(c.Rows, r)
 	}
-	return c.scaled(1)
+	return c.scaled(past)
 }
 
 // A place is a partition as a group reads it.
@@ -138,7 +158,7 @@ func lagChart(doc *Document) chart {
 	for _, row := range doc.Partitions {
 		c.Rows = append(c.Rows, chartRow{
 			Cells: []string{row.Group, row.String(), records(row.Lag, row.Exactness), orUnknown(row.Withheld, humanize.Comma), orUnknown(row.LagSeconds, spanOf)},
-			Tone:  tone[place{row.Group, row.Partition}], Percent: valueOr(row.LagSeconds, 0),
+			Tone:  tone[place{row.Group, row.Partition}], Percent: valueOr(row.LagSeconds, 0), Unknown: row.LagSeconds == nil,
 		})
 	}
 	return c.scaled(minAxis.Seconds())
@@ -154,7 +174,7 @@ func records(count *int64, exactness inspect.Exactness) string {
 func eventTimeChart(doc *Document) chart {
 	c := chart{Title: "Event time", Head: []string{"Partition", "State", "Newest event", "Disorder", "Behind"}, Axis: "Distance from the newest partition"}
 	for _, row := range doc.EventTime {
-		r := chartRow{Percent: valueOr(row.Behind, 0), Cells: []string{
+		r := chartRow{Percent: valueOr(row.Behind, 0), Unknown: row.Behind == nil, Cells: []string{
 			row.String(), string(row.State), orUnknown(row.MaxTimestamp, inspect.Moment), orUnknown(row.MaxDisorder, spanOf), orUnknown(row.Behind, spanOf),
 		}}
 		if row.State != watermark.Healthy {
@@ -177,7 +197,7 @@ func mirrorChart(doc *Document) chart {
 	for _, row := range doc.Mirror {
 		c.Rows = append(c.Rows, chartRow{
 			Cells: []string{row.String(), row.TargetTopic, offsetOr(row.CopiedOffset, "-"), records(row.Lag, row.Exactness), orUnknown(row.LagSeconds, spanOf)},
-			Tone:  tone[place{Partition: row.Partition}], Percent: valueOr(row.LagSeconds, 0),
+			Tone:  tone[place{Partition: row.Partition}], Percent: valueOr(row.LagSeconds, 0), Unknown: row.LagSeconds == nil,
 		})
 	}
 	return c.scaled(minAxis.Seconds())
