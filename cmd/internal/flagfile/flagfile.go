@@ -72,7 +72,7 @@ func Parse(name string, content []byte) (*Section, error) {
 		case errors.Is(err, io.EOF):
 			return root, nil
 		case err != nil:
-			return nil, fmt.Errorf("%s: %w", name, err)
+			return nil, fmt.Errorf("%s: %w%s", name, err, unseen(content))
 		case isNull(document.Content[0]):
 		case root != nil:
 			return nil, (&Section{name, document.Content[0]}).Fault(errors.New("a second YAML document begins here; remove the --- before it"))
@@ -80,6 +80,19 @@ func Parse(name string, content []byte) (*Section, error) {
 			root = &Section{name, document.Content[0]}
 		}
 	}
+}
+
+// unseen names a character that looks like a space, since YAML's errors do not.
+func unseen(content []byte) string {
+	for i, line := range strings.Split(string(content), "\n") {
+		switch {
+		case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
+			return fmt.Sprintf("; line %d is indented with a tab, and YAML takes only spaces", i+1)
+		case strings.Contains(line, "\u00a0"):
+			return fmt.Sprintf("; line %d has a no-break space, and YAML takes only plain ones", i+1)
+		}
+	}
+	return ""
 }
 
 // Place names the file and the line on which the section begins.
