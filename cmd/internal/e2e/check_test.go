@@ -5,12 +5,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"mvdan.cc/sh/v3/shell"
 
 	"example.com/fkinspect/inspect"
 	"example.com/fkinspect/inspect/chain"
@@ -145,4 +147,31 @@ func TestCheckFindsWhatTxnAndPartitionsFind(t *testing.T) {
 		}
 		assert.Equal(t, []int64{3, 0, 0}, lags)
 	})
+}
+
+func TestNamesFromARealClusterStayText(t *testing.T) {
+	t.Parallel()
+	c := kafkatest.Shared(t, kafkatest.Kafka4)
+	hostile := kafkatest.Name("<script>\"'$(id)!!\n\x1b[2J")
+	topic := c.Topic(t, 1)
+	c.Commit(t, hostile, topic, 0, 0)
+	w := c.Writer(t, hostile+"-0-1").Write(topic, 0, 1)
+	defer w.Abort()
+
+	flags := []string{"check", "--observe", "0", "--max-age", "1ms"}
+	for format, escaped := range map[string]string{
+		"table": "<script>", "json": `\u003cscript\u003e`, "junit": "&lt;script&gt;", "html": "&lt;script&gt;", "prometheus": `prefix="<script>\"`,
+	} {
+		out := run(t, slices.Concat(flags, []string{"-b", c.Addr, "-o", format})...).stdout
+		assert.Contains(t, out, escaped, format)
+		assert.NotContains(t, out, "\x1b", format)
+		assert.NotContains(t, out, "!!\n", format)
+		assert.Equal(t, format == "table" || format == "prometheus", strings.Contains(out, "<script>"), format)
+	}
+
+	path := report(t, c, flags...).causesOf(hostile)
+	require.Len(t, path, 2)
+	words, err := shell.Fields(path[0].NextCommand, func(string) string { return "" })
+	require.NoError(t, err)
+	assert.Contains(t, words, hostile)
 }

@@ -36,6 +36,7 @@ var aclCases = map[string]func(*testing.T, *kafkatest.Cluster) staged{
 		})
 	},
 	"check":                                  stageWholeCluster,
+	"serve":                                  stageWholeCluster,
 	"txn --prefix P":                         stagePrefixInUse,
 	"txn --prefix P --transaction-timeout D": stagePrefixInUse,
 	"checkpoint PATH": func(t *testing.T, _ *kafkatest.Cluster) staged {
@@ -141,7 +142,12 @@ func TestDocumentedACLsAreEnoughAndEachIsNeeded(t *testing.T) {
 					for _, acl := range acls {
 						c.Grant(t, user.Name, kafkatest.ACL(fill(acl)))
 					}
-					r := run(t, slices.Concat(strings.Fields(fill(command)), user.Flags, s.flags)...)
+					var r result
+					if command == "serve" {
+						r.stdout = startServe(t, append(user.Flags, "--observe", "0", "--interval", "1h")...).get("/report.json")
+					} else {
+						r = run(t, slices.Concat(strings.Fields(fill(command)), user.Flags, s.flags)...)
+					}
 					if r.exit == 2 {
 						return false, r
 					}
