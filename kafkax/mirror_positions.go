@@ -70,7 +70,9 @@ func (m *comparison) listPositions() {
 		if byOperator[o.Operator] == nil {
 			byOperator[o.Operator] = map[inspect.Partition]*int64{}
 		}
-		if m.Covers(o.Topic) {
+		// Two sources may have one name. The earlier offset skips nothing for either.
+		known, seen := byOperator[o.Operator][o.Partition]
+		if m.Covers(o.Topic) && (!seen || o.Next == nil || known != nil && *o.Next < *known) {
 			byOperator[o.Operator][o.Partition] = o.Next
 		}
 	}

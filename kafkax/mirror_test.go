@@ -125,6 +125,19 @@ func TestNoCrashMakesAStartOffsetSkipOrALagUnderstate(t *testing.T) {
 	}
 }
 
+func TestSourcesOfOneNameStartAtTheEarlierOffset(t *testing.T) {
+	for _, order := range [][]int64{{3, 7}, {7, 3}} {
+		m := comparison{standby: &side{}}
+		m.Checkpoint = &checkpoint.Checkpoint{}
+		for _, next := range order {
+			m.Checkpoint.Offsets = append(m.Checkpoint.Offsets, checkpoint.Offset{Partition: inspect.Partition{Topic: "t"}, Next: &next, Operator: "Kafka"})
+		}
+		m.listPositions()
+		require.Len(t, m.Positions, 1)
+		assert.EqualValues(t, 3, *m.Positions[0].Offset)
+	}
+}
+
 func TestOnlyTheEndOfALongLedgerIsRead(t *testing.T) {
 	const written = 20_000
 	var records []*kgo.Record

@@ -22,7 +22,7 @@ type Position struct {
 	Ahead int64
 }
 
-// A Reader is a group, or else the id of a source operator in the checkpoint.
+// A Reader is a group, or else the name of a source operator in the checkpoint.
 type Reader struct {
 	Group    string `json:"group,omitempty"`
 	Operator string `json:"operator,omitempty"`

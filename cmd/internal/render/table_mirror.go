@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/jedib0t/go-pretty/v6/text"
@@ -86,7 +87,7 @@ func (p *page) startOffsets(rows []mirror.StartOffset, restarts []mirror.Restart
 		if reader.Group != "" {
 			p.heading("START OFFSETS  group "+reader.Group, text.FgGreen)
 		} else {
-			p.heading("START OFFSETS  source "+reader.Operator, text.FgGreen)
+			p.heading("START OFFSETS  source "+strings.TrimPrefix(reader.Operator, "Source: "), text.FgGreen)
 		}
 		p.partialGrid([]string{"PARTITION", "PRIMARY", "STANDBY", ""}, n, placesShown, func(i int) []string {
 			row := rows[i]
