@@ -18,25 +18,44 @@ func (c *Cluster) ReadCommitted(tb testing.TB, topic string) []string {
 	require.NoError(tb, err)
 	var values []string
 	for _, p := range topics[topic].Partitions.Sorted() {
-		for offset, end := int64(0), int64(1); offset < end; {
-			fetched := c.fetch(tb, topics[topic].ID, p, offset)
-			records, next := kgo.ProcessFetchPartition(kgo.ProcessFetchPartitionOpts{
-				Offset: offset, IsolationLevel: kgo.ReadCommitted(), Topic: topic, Partition: p.Partition,
-			}, fetched, kgo.DefaultDecompressor(), nil)
-			require.NoError(tb, records.Err)
-			records.EachRecord(func(r *kgo.Record) { values = append(values, string(r.Value)) })
-			offset, end = next, fetched.LastStableOffset
+		for _, record := range c.Records(tb, topic, p.Partition, kgo.ReadCommitted()) {
+			values = append(values, string(record.Value))
 		}
 	}
 	return values
 }
 
-func (c *Cluster) fetch(tb testing.TB, id kadm.TopicID, p kadm.PartitionDetail, offset int64) *kmsg.FetchResponseTopicPartition {
+// Records returns what a consumer can read from a partition now. That is nothing if it does not exist.
+func (c *Cluster) Records(tb testing.TB, topic string, partition int32, level kgo.IsolationLevel) (all []*kgo.Record) {
+	tb.Helper()
+	topics, err := c.Admin.ListTopics(tb.Context(), topic)
+	require.NoError(tb, err)
+	p, exists := topics[topic].Partitions[partition]
+	if !exists {
+		return nil
+	}
+	c.AwaitLeaders(tb, topic)
+	starts, err := c.Admin.ListStartOffsets(tb.Context(), topic)
+	require.NoError(tb, err)
+	for offset, more := starts[topic][partition].Offset, true; more; {
+		fetched := c.fetch(tb, topics[topic].ID, p, offset, level == kgo.ReadCommitted())
+		records, next := kgo.ProcessFetchPartition(kgo.ProcessFetchPartitionOpts{
+			Offset: offset, IsolationLevel: level, Topic: topic, Partition: partition,
+		}, fetched, kgo.DefaultDecompressor(), nil)
+		require.NoError(tb, records.Err)
+		all, offset, more = append(all, records.Records...), next, next > offset
+	}
+	return all
+}
+
+func (c *Cluster) fetch(tb testing.TB, id kadm.TopicID, p kadm.PartitionDetail, offset int64, committed bool) *kmsg.FetchResponseTopicPartition {
 	tb.Helper()
 	partition := kmsg.NewFetchRequestTopicPartition()
 	partition.Partition, partition.FetchOffset, partition.PartitionMaxBytes = p.Partition, offset, 1<<20
 	req := kmsg.NewPtrFetchRequest()
-	req.IsolationLevel = 1
+	if committed {
+		req.IsolationLevel = 1
+	}
 	req.Topics = []kmsg.FetchRequestTopic{{Topic: p.Topic, TopicID: id, Partitions: []kmsg.FetchRequestTopicPartition{partition}}}
 	resp, err := req.RequestWith(tb.Context(), c.Client.Broker(int(p.Leader)))
 	require.NoError(tb, err)

@@ -1,6 +1,7 @@
 package kafkatest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -22,6 +23,12 @@ func (c *Cluster) Topic(tb testing.TB, partitions int32, settings ...string) str
 	return c.create(tb, topic, settings)
 }
 
+// NamedTopic creates a topic whose name matters, and waits until it has leaders.
+func (c *Cluster) NamedTopic(tb testing.TB, name string, partitions int32) {
+	tb.Helper()
+	c.create(tb, kmsg.CreateTopicsRequestTopic{Topic: name, NumPartitions: partitions, ReplicationFactor: -1}, nil)
+}
+
 // TopicOn creates a topic with one partition for each list of replicas.
 func (c *Cluster) TopicOn(tb testing.TB, replicas ...[]int32) string {
 	tb.Helper()
@@ -36,7 +43,7 @@ func (c *Cluster) TopicOn(tb testing.TB, replicas ...[]int32) string {
 
 func (c *Cluster) create(tb testing.TB, topic kmsg.CreateTopicsRequestTopic, settings []string) string {
 	tb.Helper()
-	topic.Topic = Name("topic")
+	topic.Topic = cmp.Or(topic.Topic, Name("topic"))
 	for _, setting := range settings {
 		name, value, _ := strings.Cut(setting, "=")
 		topic.Configs = append(topic.Configs, kmsg.CreateTopicsRequestTopicConfig{Name: name, Value: &value})

@@ -25,6 +25,7 @@ type ACL string
 // A User is a principal that only one test uses.
 type User struct {
 	Name, Password string
+	Properties     string   // the path of its client properties
 	Flags          []string // make fkinspect connect as this user
 }
 
@@ -40,7 +41,7 @@ func (c *SecuredCluster) User(tb testing.TB, acls ...ACL) User {
 sasl.mechanism=SCRAM-SHA-256
 sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required username=%q password=%q;
 `, user.Name, user.Password), 0o600))
-	user.Flags = []string{"-b", c.SASL, "--command-config", file}
+	user.Properties, user.Flags = file, []string{"-b", c.SASL, "--command-config", file}
 	return user
 }
 
