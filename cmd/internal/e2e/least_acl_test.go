@@ -66,9 +66,11 @@ var aclCases = map[string]func(*testing.T, *kafkatest.Cluster) staged{
 			"There is a newer producer with the same transactionalId which fences the current one.\n"), 0o600))
 		return stagedRead(map[string]string{"LOG": log, "P": prefix}, func(r result) bool { return len(r.Matches) > 0 && r.Matches[0].Cluster != "" })
 	},
-	"partitions --group G": stageLaggingGroup,
-	"watermark --topic T":  stageLaggingGroup,
-	"watermark --group G":  stageLaggingGroup,
+	"mirror --topic T --group G":                              stagePrimary,
+	"mirror --topic T --group G --target-command-config FILE": stageStandby,
+	"partitions --group G":                                    stageLaggingGroup,
+	"watermark --topic T":                                     stageLaggingGroup,
+	"watermark --group G":                                     stageLaggingGroup,
 }
 
 func stagedRead(names map[string]string, found func(result) bool) staged {
@@ -142,11 +144,15 @@ func TestDocumentedACLsAreEnoughAndEachIsNeeded(t *testing.T) {
 					for _, acl := range acls {
 						c.Grant(t, user.Name, kafkatest.ACL(fill(acl)))
 					}
+					connection := user.Flags
+					if strings.Contains(command, "--target") {
+						connection, s.names["FILE"] = []string{"--target", c.SASL}, user.Properties
+					}
 					var r result
 					if command == "serve" {
-						r.stdout = startServe(t, append(user.Flags, "--observe", "0", "--interval", "1h")...).get("/report.json")
+						r.stdout = startServe(t, append(connection, "--observe", "0", "--interval", "1h")...).get("/report.json")
 					} else {
-						r = run(t, slices.Concat(strings.Fields(fill(command)), user.Flags, s.flags)...)
+						r = run(t, slices.Concat(strings.Fields(fill(command)), connection, s.flags)...)
 					}
 					if r.exit == 2 {
 						return false, r
