@@ -95,6 +95,8 @@ func (c *checkRun) once(cmd *cobra.Command) error {
 	return exitFor[doc.Status]
 }
 
+const askTheStandby = "'fkinspect mirror' tells from the standby alone how far the copy got, and where a job must start."
+
 // A settingsError is a failure to connect that no later round will cure.
 type settingsError struct{ error }
 
@@ -106,7 +108,7 @@ func (c *checkRun) round(ctx context.Context, stderr io.Writer, status *render.S
 	cluster, err := c.connect(ctx, c.timeout, stderr)
 	if isOutage(err) {
 		if c.used.reload(); c.standby != nil {
-			err = fmt.Errorf("%w\n'fkinspect mirror' tells from the standby alone how far the copy got, and where a job must start.", err)
+			err = fmt.Errorf("%w\n%s", err, askTheStandby)
 		}
 		return nil, err
 	} else if err != nil {

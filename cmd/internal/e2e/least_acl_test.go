@@ -73,6 +73,15 @@ var aclCases = map[string]func(*testing.T, *kafkatest.Cluster) staged{
 	"watermark --group G":                                     stageLaggingGroup,
 }
 
+// connect returns the flags that log the user in, on the standby if that is the cluster under test.
+func (s staged) connect(user kafkatest.User, addr string) []string {
+	if _, standby := s.names["FILE"]; !standby {
+		return user.Flags
+	}
+	s.names["FILE"] = user.Properties
+	return []string{"--target", addr}
+}
+
 func stagedRead(names map[string]string, found func(result) bool) staged {
 	return staged{names, []string{"--observe", "0", "-o", "json"}, func(r result) bool {
 		return found(r) && len(r.gapScopes(inspect.Denied)) == 0
@@ -144,10 +153,7 @@ func TestDocumentedACLsAreEnoughAndEachIsNeeded(t *testing.T) {
 					for _, acl := range acls {
 						c.Grant(t, user.Name, kafkatest.ACL(fill(acl)))
 					}
-					connection := user.Flags
-					if strings.Contains(command, "--target") {
-						connection, s.names["FILE"] = []string{"--target", c.SASL}, user.Properties
-					}
+					connection := s.connect(user, c.SASL)
 					var r result
 					if command == "serve" {
 						r.stdout = startServe(t, append(connection, "--observe", "0", "--interval", "1h")...).get("/report.json")

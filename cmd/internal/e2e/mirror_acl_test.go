@@ -20,7 +20,9 @@ func stagePrimary(t *testing.T, c *kafkatest.Cluster) staged {
 
 func stageStandby(t *testing.T, c *kafkatest.Cluster) staged {
 	primary := fakeBroker(t)
-	return stageCopy(t, primary, c, c, "-b", primary.Addr)
+	s := stageCopy(t, primary, c, c, "-b", primary.Addr)
+	s.names["FILE"] = "" // each user has its own
+	return s
 }
 
 func fakeBroker(t *testing.T) *kafkatest.Cluster {
