@@ -24,7 +24,6 @@ func named(name, within string) []key {
 
 func job(f *inspect.Finding) []key      { return named(f.Subject.JobID, "") }
 func operator(f *inspect.Finding) []key { return named(f.Subject.Operator, f.Subject.JobID) }
-func prefix(f *inspect.Finding) []key   { return named(f.Subject.Prefix, "") }
 
 // flow is the mirror from one cluster.
 func flow(f *inspect.Finding) []key { return named(f.Names["alias"], "") }
