@@ -73,6 +73,7 @@ linters:
           files: ["!$test", "!**/kafkatest/**"]
           deny:
             - {pkg: example.com/fkinspect/kafkax/kafkatest, desc: the rig is for tests}
+            - {pkg: example.com/fkinspect/flinkx/flinktest, desc: made-up checkpoints are for tests}
 
 issues:
   max-issues-per-linter: 0

@@ -23,6 +23,9 @@ type Link struct {
 	// Delay is added to each round trip, that of opening a connection included.
 	// Requests that overlap still do, as they would on a long cable.
 	Delay time.Duration
+	// ClockAhead makes the cluster's clock, and those of its producers, seem so
+	// far ahead of the client's. It is negative for a client whose clock is fast.
+	ClockAhead time.Duration
 	// Meddle, if set, sees each request before the broker does. Calls for
 	// different connections overlap.
 	Meddle func(*Exchange)
@@ -124,6 +127,9 @@ func (p *Proxy) relay(ctx context.Context, client net.Conn, broker string) {
 func (p *Proxy) passRequests(client, server net.Conn, broker string, sent chan<- *Exchange) {
 	for frame := readFrame(client); frame != nil; frame = readFrame(client) {
 		e := newExchange(frame, broker, int(p.arrived.Add(1))-1)
+		if p.link.ClockAhead != 0 {
+			e.shiftClock(p.link.ClockAhead.Milliseconds())
+		}
 		if p.link.Meddle != nil {
 			p.link.Meddle(e)
 		}

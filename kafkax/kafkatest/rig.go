@@ -6,6 +6,7 @@
 package kafkatest
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -21,10 +22,10 @@ import (
 // A Version is a release of Kafka.
 type Version string
 
-// The releases that verdicts are tested on.
-const (
-	Kafka3 Version = "3.9.1"
-	Kafka4 Version = "4.4.0"
+// The releases that verdicts are tested on. A variable puts another in the place of either.
+var (
+	Kafka3 = Version(cmp.Or(os.Getenv("FKINSPECT_TEST_KAFKA3"), "3.9.1"))
+	Kafka4 = Version(cmp.Or(os.Getenv("FKINSPECT_TEST_KAFKA4"), "4.4.0"))
 )
 
 // With these variables set, tests use the clusters at those addresses, such as

@@ -3,6 +3,7 @@ package kafkatest
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"strings"
 	"testing"
@@ -60,12 +61,8 @@ func EachSecured(t *testing.T, test func(*testing.T, *SecuredCluster)) {
 
 func (c *SecuredCluster) settings() map[string]string {
 	const security = "org.apache.kafka.common.security."
-	const scram = security + "scram.ScramLoginModule required;"
-	return map[string]string{
-		"authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
-		"super.users":           "User:ANONYMOUS;User:flink;User:CN=client",
-		"num.network.threads":   "1",
-
+	settings := guardSettings("SCRAM-SHA-256,GSSAPI")
+	maps.Copy(settings, map[string]string{
 		"ssl.keystore.type":       "PEM",
 		"ssl.keystore.location":   c.Stores.Path("broker.pem"),
 		"ssl.truststore.type":     "PEM",
@@ -74,23 +71,22 @@ func (c *SecuredCluster) settings() map[string]string {
 		"listener.name.tls.ssl.keystore.location": c.Stores.Path("broker-cn.pem"),
 		"listener.name.mutual.ssl.client.auth":    "required",
 
-		"sasl.kerberos.service.name":                        "kafka",
-		"listener.name.sasl.sasl.enabled.mechanisms":        "SCRAM-SHA-256,GSSAPI",
-		"listener.name.sasl.scram-sha-256.sasl.jaas.config": scram,
+		"sasl.kerberos.service.name": "kafka",
 		"listener.name.sasl.gssapi.sasl.jaas.config": fmt.Sprintf(`com.sun.security.auth.module.Krb5LoginModule required `+
 			`useKeyTab=true storeKey=true isInitiator=false keyTab=%q principal="kafka/localhost@EXAMPLE.COM";`, c.KDC.Path("broker.keytab")),
 
 		"listener.name.both.sasl.enabled.mechanisms":        "PLAIN,SCRAM-SHA-256,SCRAM-SHA-512,OAUTHBEARER",
 		"listener.name.both.plain.sasl.jaas.config":         fmt.Sprintf(security+"plain.PlainLoginModule required user_flink=%q;", PlainPassword),
-		"listener.name.both.scram-sha-256.sasl.jaas.config": scram,
-		"listener.name.both.scram-sha-512.sasl.jaas.config": scram,
+		"listener.name.both.scram-sha-256.sasl.jaas.config": scramLogin,
+		"listener.name.both.scram-sha-512.sasl.jaas.config": scramLogin,
 		"listener.name.both.oauthbearer.sasl.jaas.config":   security + "oauthbearer.OAuthBearerLoginModule required;",
 
 		"listener.name.both.oauthbearer.sasl.server.callback.handler.class": security + "oauthbearer.OAuthBearerValidatorCallbackHandler",
 		"sasl.oauthbearer.jwks.endpoint.url":                                c.Issuer.keysURL(),
 		"sasl.oauthbearer.expected.audience":                                "kafka",
 		"sasl.oauthbearer.expected.issuer":                                  c.Issuer.URL,
-	}
+	})
+	return settings
 }
 
 // jvm returns the options that brokers and Java clients need to use the KDC and the issuer.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -66,6 +67,20 @@ func (c *Cluster) AwaitLeaders(tb testing.TB, topic string) {
 			return fmt.Errorf("%s has no partitions yet", topic)
 		}
 		return errors.Join(err, ends.Error())
+	})
+}
+
+// DeleteTopics deletes topics, and waits until the brokers no longer list them.
+func (c *Cluster) DeleteTopics(tb testing.TB, topics ...string) {
+	tb.Helper()
+	deleted, err := c.Admin.DeleteTopics(tb.Context(), topics...)
+	require.NoError(tb, errors.Join(err, deleted.Error()))
+	Await(tb, "the topics to go", func() error {
+		left, err := c.Admin.ListTopics(tb.Context())
+		if err == nil && slices.ContainsFunc(topics, left.Has) {
+			return errors.New("one is still listed")
+		}
+		return err
 	})
 }
 

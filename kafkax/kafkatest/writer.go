@@ -1,10 +1,8 @@
 package kafkatest
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"testing"
 	"time"
 
@@ -179,7 +177,7 @@ func (w *Writer) retriable(code int16) error {
 
 // batch encodes n transactional records, each holding the writer's id and its sequence number.
 func (w *Writer) batch(sequence int32, n int) []byte {
-	const transactional, lengthEnd, crcEnd = 0x10, 12, 21
+	const transactional = 0x10
 	stamp := w.Stamp
 	if stamp.IsZero() {
 		stamp = time.Now()
@@ -195,8 +193,5 @@ func (w *Writer) batch(sequence int32, n int) []byte {
 		record.Length = int32(len(record.AppendTo(nil)) - 1) // less the one byte of the zero length
 		batch.Records = record.AppendTo(batch.Records)
 	}
-	batch.Length = int32(len(batch.AppendTo(nil)) - lengthEnd)
-	encoded := batch.AppendTo(nil)
-	binary.BigEndian.PutUint32(encoded[crcEnd-4:], crc32.Checksum(encoded[crcEnd:], crc32.MakeTable(crc32.Castagnoli)))
-	return encoded
+	return sealed(&batch)
 }

@@ -70,7 +70,7 @@ func found(r result) (kinds []string) {
 
 func skipUnlessFull(t *testing.T) {
 	t.Helper()
-	if os.Getenv("FKINSPECT_TEST_FULL") != "1" {
+	if !full() {
 		t.Skip("slow; set FKINSPECT_TEST_FULL=1")
 	}
 }
