@@ -41,7 +41,7 @@ func (s *standings) backlogs(ctx context.Context, stretches []stretch, patience 
 	counters, long := map[stretch]*counter{}, 0
 	for _, st := range stretches {
 		if st.from < st.to && counters[st] == nil {
-			counters[st] = &counter{now: s.at, patience: patience, Backlog: partitions.Backlog{End: st.from}}
+			counters[st] = &counter{now: s.now, patience: patience, Backlog: partitions.Backlog{End: st.from}}
 			if st.to-st.from > shortStretch {
 				long++
 			}

@@ -21,6 +21,7 @@ var readOnly = map[kmsg.Key]bool{
 	kmsg.DescribeACLs:         true,
 	kmsg.DescribeConfigs:      true,
 	kmsg.DescribeProducers:    true,
+	kmsg.DescribeQuorum:       true,
 	kmsg.DescribeTransactions: true,
 	kmsg.Fetch:                true,
 	kmsg.ListGroups:           true,

@@ -62,7 +62,11 @@ func (c *Cluster) checkpoint(ctx context.Context, held *checkpoint.Checkpoint, o
 	for pause := firstPause; ; pause *= 2 {
 		layout.describeNamed(ctx, ids, s.IDs, gaps)
 		s.At = time.Now()
-		if _, owing := s.TimeLeft(); !owing || !s.At.Before(end) || !sleep(ctx, min(pause, time.Until(end))) {
+		if _, owing := s.TimeLeft(); !owing {
+			return s, nil
+		}
+		if !s.At.Before(end) || !sleep(ctx, min(pause, time.Until(end))) {
+			s.At = s.At.Add(c.clockErrorFor(ctx, layout, s.IDs)) // the time left depends on it
 			return s, nil
 		}
 	}

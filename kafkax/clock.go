@@ -2,7 +2,7 @@ package kafkax
 
 import (
 	"context"
-	"sort"
+	"sync"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -10,78 +10,84 @@ import (
 	"example.com/fkinspect/inspect/txn"
 )
 
-// A transaction's start is by the broker's clock. If ours is ten minutes off,
-// every healthy transaction looks dead, or every dead one healthy. No request
-// returns the broker's time, but from Kafka 3.8 a listing can be filtered by age,
-// and the broker judges that by its own clock.
+// Transactions, markers and commits are dated by the cluster's clock. If ours is
+// ten minutes off, every healthy job looks dead, or every dead one healthy.
+//
+// No request returns a broker's time. But from Kafka 3.8 a listing can be filtered
+// by age, which the coordinator judges by its own clock, and from 3.3 a KRaft
+// controller gives its time. If neither will tell, our clock has to do.
 
 const (
 	clockAgreement = 2 * time.Second
 	maxClockError  = 48 * time.Hour
+	// controllerPatience is short, as brokers serve well enough without a controller.
+	controllerPatience = 2 * time.Second
 )
 
-// clockError returns what to add to the local time to get the brokers'. It is
-// zero if the two agree within the tolerance, or if the brokers cannot tell.
-func (l *Layout) clockError(ctx context.Context, entries map[string]txn.Entry, now func() time.Time) time.Duration {
-	var oldest txn.Entry
-	for _, e := range entries {
-		if !e.Start.IsZero() && (oldest.Start.IsZero() || e.Start.Before(oldest.Start)) {
-			oldest = e
-		}
+// askClock starts to find out what to add to the local time to get the
+// cluster's, once for all callers. The function that it returns waits for that.
+func (c *Cluster) askClock(ctx context.Context) func() time.Duration {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.clockError == nil {
+		c.clockError = sync.OnceValue(func() time.Duration { return c.measureClock(ctx) })
+		go c.clockError()
 	}
-	if oldest.Start.IsZero() {
-		return 0
-	}
-	brokers := l.Brokers
-	if leader, known := l.coordinator(oldest.ID); known && leader.Broker != nil {
-		brokers = []*Broker{leader.Broker}
-	}
+	return c.clockError
+}
 
-	// aheadBy reports whether the brokers' clock is ahead of ours by more than d.
-	answered := true
-	aheadBy := func(d time.Duration) bool {
-		age := now().Add(d).Sub(oldest.Start)
-		older, ok := isOlderThan(ctx, brokers, oldest.ProducerID, age)
-		answered = answered && ok
-		return older
+func (c *Cluster) measureClock(ctx context.Context) time.Duration {
+	if difference, known := c.controllerClock(ctx); known {
+		return difference
 	}
-	if aheadBy(-clockAgreement) && !aheadBy(clockAgreement) || !answered || aheadBy(maxClockError) {
+	layout, err := c.Layout(ctx, []string{txnStateTopic})
+	if err != nil {
 		return 0
 	}
-	const step = 250 * time.Millisecond
-	steps := sort.Search(int(2*maxClockError/step), func(i int) bool { return !aheadBy(time.Duration(i)*step - maxClockError) })
-	difference := time.Duration(steps)*step - maxClockError
+	const enough = 10 // some may have ended meanwhile
+	ids, entries := layout.openIDs(ctx, &gapLog{}), map[string]txn.Entry{}
+	layout.describe(ctx, ids[:min(len(ids), enough)], entries, &gapLog{})
+	difference, _ := layout.coordinatorClock(ctx, entries, time.Now)
+	return difference
+}
 
-	after := map[string]txn.Entry{}
-	l.describe(ctx, []string{oldest.ID}, after, &gapLog{})
-	switch start := after[oldest.ID].Start; {
-	case !answered || start.IsZero():
-		return 0
-	case !start.Equal(oldest.Start):
-		difference = start.Sub(now()) // the search was spoilt, but this one began just now
-	}
-	if difference.Abs() <= clockAgreement {
-		return 0
+// clockErrorFor is for dating these transactions, so it prefers the clock that has stamped them.
+func (c *Cluster) clockErrorFor(ctx context.Context, l *Layout, entries map[string]txn.Entry) time.Duration {
+	difference, known := l.coordinatorClock(ctx, entries, time.Now)
+	if !known && !oldestOf(entries).Start.IsZero() {
+		difference, _ = c.controllerClock(ctx)
 	}
 	return difference
 }
 
-// isOlderThan asks whether the producer's transaction began longer ago than age.
-func isOlderThan(ctx context.Context, brokers []*Broker, producerID int64, age time.Duration) (older, answered bool) {
-	if age < 0 {
-		return true, true
+// controllerClock reads the time at which the quorum's leader has caught up with itself, which is always now.
+func (c *Cluster) controllerClock(ctx context.Context) (difference time.Duration, known bool) {
+	if c.seed.lacks(ctx, kmsg.DescribeQuorum) {
+		return 0, false
 	}
-	answered = true
-	for _, listed := range onEach(brokers, func(b *Broker) *listing {
-		listed, err := b.list(ctx, func(req *kmsg.ListTransactionsRequest) {
-			req.ProducerIDFilters, req.DurationFilterMillis = []int64{producerID}, age.Milliseconds()
-		})
-		if err != nil {
-			return nil
+	// A broker answers in order, so a request that it cannot forward must have a connection to itself.
+	b := newBroker(c.seed.Addr, c.config)
+	defer b.close()
+	if _, err := b.Versions(ctx); err != nil {
+		return 0, false
+	}
+	ctx, cancel := context.WithTimeout(ctx, controllerPatience)
+	defer cancel()
+	req := kmsg.NewPtrDescribeQuorumRequest()
+	req.Topics = []kmsg.DescribeQuorumRequestTopic{{Topic: "__cluster_metadata", Partitions: make([]kmsg.DescribeQuorumRequestTopicPartition, 1)}}
+	sent := time.Now()
+	resp, err := req.RequestWith(ctx, b)
+	if err != nil || len(resp.Topics) == 0 || len(resp.Topics[0].Partitions) == 0 {
+		return 0, false
+	}
+	quorum, doubt := resp.Topics[0].Partitions[0], time.Since(sent)/2
+	for _, voter := range quorum.CurrentVoters {
+		if voter.ReplicaID == quorum.LeaderID && voter.LastCaughtUpTimestamp > 0 {
+			if difference = time.UnixMilli(voter.LastCaughtUpTimestamp).Sub(sent.Add(doubt)); difference.Abs() <= clockAgreement+doubt {
+				difference = 0
+			}
+			return difference, true
 		}
-		return &listed
-	}) {
-		older, answered = older || listed != nil && len(*listed) > 0, answered && listed != nil
 	}
-	return older, answered
+	return 0, false
 }

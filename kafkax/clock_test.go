@@ -30,7 +30,8 @@ func TestAWrongLocalClockIsCorrectedByTheBrokers(t *testing.T) {
 		for _, wrongBy := range []time.Duration{0, 10 * time.Minute, -10 * time.Minute, 9 * time.Hour} {
 			entries := map[string]txn.Entry{}
 			layout.describe(t.Context(), []string{id}, entries, &gapLog{})
-			correction := layout.clockError(t.Context(), entries, func() time.Time { return time.Now().Add(wrongBy) })
+			correction, known := layout.coordinatorClock(t.Context(), entries, func() time.Time { return time.Now().Add(wrongBy) })
+			assert.True(t, known)
 			assert.InDelta(t, -wrongBy.Seconds(), correction.Seconds(), 10, "%s, wrong by %s", id, wrongBy)
 		}
 	}

@@ -45,6 +45,8 @@ type Cluster struct {
 	mu      sync.Mutex
 	brokers map[string]*Broker // by address
 	closed  bool
+	// clockError is nil until askClock is called.
+	clockError func() time.Duration
 }
 
 // Connect tries all the seeds at once, and returns as soon as one answers. If

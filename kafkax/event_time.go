@@ -42,7 +42,7 @@ func (c *Cluster) EventTime(ctx context.Context, query watermark.Query, progress
 	if err != nil {
 		return nil, nil, err
 	}
-	s := &sampler{standings: first, snapshot: watermark.Snapshot{Query: query, Now: first.at}}
+	s := &sampler{standings: first, snapshot: watermark.Snapshot{Query: query, Now: first.now}}
 	if err := s.listSplits(ctx); err != nil {
 		return nil, nil, err
 	}

@@ -1,6 +1,7 @@
 package kafkax
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,6 +24,8 @@ type comparison struct {
 	primary, standby *side // primary is nil if it is down
 	primaryErr       error
 
+	// clockError is the primary's, which has dated the records, or else the standby's.
+	clockError func() time.Duration
 	// commits holds the offsets on the primary of each group that could be read.
 	commits map[string]commits
 	// standbyAliases holds, by source alias, the name that its MirrorMaker has for the standby.
@@ -35,6 +38,7 @@ type comparison struct {
 func (c *Cluster) Mirror(ctx context.Context, primary *Cluster, query mirror.Query, waiting func()) (*mirror.Snapshot, []inspect.Gap, error) {
 	m, err := whileMoving(ctx, func() (*comparison, *gapLog, error) {
 		m := &comparison{Snapshot: mirror.Snapshot{Query: query}, standby: &side{name: "standby", cluster: c}}
+		m.clockError = cmp.Or(primary, c).askClock(ctx)
 		err := m.read(ctx, primary)
 		if m.primary != nil && m.primary.gaps.moved {
 			return m, &m.primary.gaps, err
@@ -58,8 +62,13 @@ func (c *Cluster) Mirror(ctx context.Context, primary *Cluster, query mirror.Que
 	for _, copied := range m.Copies() {
 		copied.Blocker = blockers[copied.Partition]
 	}
-	m.At = time.Now()
+	m.At = m.now()
 	return &m.Snapshot, m.listGaps(), nil
+}
+
+func (m *comparison) now() time.Time {
+	clockError := m.clockError() // first, as it may wait
+	return time.Now().Add(clockError)
 }
 
 // read goes from what trails to what leads: MirrorMaker's records of its

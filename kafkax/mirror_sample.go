@@ -33,7 +33,7 @@ func (m *comparison) sample(ctx context.Context, copies []*mirror.Copy) {
 	}
 
 	bounds = m.primary.bounds(ctx, sources, &m.primary.gaps)
-	now := time.Now()
+	now := m.now()
 	for _, c := range copies {
 		if b, read := bounds[c.Partition]; read {
 			c.Source, c.At = &b, now
@@ -126,13 +126,13 @@ func (m *comparison) watch(ctx context.Context, waiting func()) {
 	for _, c := range late {
 		c.Before = new(c.Sample)
 	}
-	end := time.Now().Add(patience)
-	pollUntil(ctx, end, waiting, func() bool {
+	end := m.now().Add(patience)
+	pollUntil(ctx, time.Now().Add(patience), waiting, func() bool {
 		var targets []inspect.Partition
 		for _, c := range late {
 			targets = append(targets, c.TargetPartition())
 		}
-		stable, now := m.standby.offsets(ctx, targets, stableOffset, &m.standby.gaps), time.Now()
+		stable, now := m.standby.offsets(ctx, targets, stableOffset, &m.standby.gaps), m.now()
 
 		// Offsets are cheap, and say where another sample could settle the matter.
 		m.sample(ctx, filter(late, func(c *mirror.Copy) bool {

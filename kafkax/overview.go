@@ -24,6 +24,7 @@ type Overview struct {
 // offsets, and one wait, before which it calls waiting.
 func (c *Cluster) Overview(ctx context.Context, transactions txn.Query, groups partitions.Query, waiting func()) (*Overview, error) {
 	transactions.Everything = true
+	clockError := c.askClock(ctx)
 	scanned, err := whileMoving(ctx, func() (*scan, *gapLog, error) {
 		s := &scan{cluster: c, snapshot: txn.Snapshot{Query: transactions}, standings: &standings{members: listedGroups{}}}
 		return s, &s.gaps, s.run(ctx)
@@ -31,7 +32,8 @@ func (c *Cluster) Overview(ctx context.Context, transactions txn.Query, groups p
 	if err != nil {
 		return nil, err
 	}
-	s := &survey{standings: scanned.standings, cluster: c, snapshot: partitions.Snapshot{Query: groups, Now: scanned.standings.at}}
+	scanned.standings.now = scanned.standings.at.Add(clockError())
+	s := &survey{standings: scanned.standings, cluster: c, snapshot: partitions.Snapshot{Query: groups, Now: scanned.standings.now}}
 	s.listPositions(ctx)
 	s.snapshot.Blockers = worstOnEach(txn.Assess(&scanned.snapshot)) // until the watch has had its say
 

@@ -27,7 +27,7 @@ func (c *Cluster) Positions(ctx context.Context, query partitions.Query, waiting
 	if err != nil {
 		return nil, nil, err
 	}
-	s := &survey{standings: first, cluster: c, snapshot: partitions.Snapshot{Query: query, Now: first.at}}
+	s := &survey{standings: first, cluster: c, snapshot: partitions.Snapshot{Query: query, Now: first.now}}
 	s.listPositions(ctx)
 
 	var wg sync.WaitGroup
@@ -117,7 +117,7 @@ func (s *survey) readRecent(ctx context.Context) {
 			topics = append(topics, p.Topic)
 		}
 	}
-	since := offsetQuery{timestamp: s.at.Add(-partitions.RecentTraffic).UnixMilli()}
+	since := offsetQuery{timestamp: s.now.Add(-partitions.RecentTraffic).UnixMilli()}
 	s.snapshot.Recent = map[inspect.Partition]int64{}
 	for p, first := range s.layout.offsets(ctx, s.layout.Partitions(topics), since, &s.gaps) {
 		if first >= 0 {

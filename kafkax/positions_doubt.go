@@ -52,7 +52,7 @@ func (s *survey) readPassed(ctx context.Context, positions []*partitions.Positio
 	for i, p := range positions {
 		to := min(p.Committed, p.Bounds.Stable)
 		cursors[i] = stretch{p.Partition, max(p.Bounds.Start, to-shortStretch), to}.cursor(func(record *kgo.Record) bool {
-			if dates(record, s.at) {
+			if dates(record, s.now) {
 				p.Passed = inspect.Later(p.Passed, record.Timestamp)
 			}
 			return true
@@ -109,7 +109,7 @@ func (s *survey) readDelays(ctx context.Context, waiting []inspect.Partition) {
 	}
 	for p, arrival := range s.arrivals(ctx, waiting, timeOf) {
 		if !arrival.latest.IsZero() {
-			s.snapshot.Delays[p] = max(0, s.at.Sub(arrival.latest))
+			s.snapshot.Delays[p] = max(0, s.now.Sub(arrival.latest))
 		}
 	}
 }

@@ -84,8 +84,10 @@ func (s *scan) run(ctx context.Context) error {
 	wg.Go(func() {
 		s.readIDs(ctx)
 		read := time.Now()
-		s.clockError = s.layout.clockError(ctx, s.first.IDs, time.Now)
-		s.first.At = read.Add(s.clockError)
+		s.clockError = s.cluster.clockErrorFor(ctx, s.layout, s.first.IDs)
+		if s.first.At = read.Add(s.clockError); s.clockError > 0 {
+			s.readNeighbours(ctx) // of the transactions that our clock took for young
+		}
 	})
 	if len(s.snapshot.Prefixes) > 0 || s.snapshot.AllPrefixes {
 		wg.Go(func() { s.readBrokerLimits(ctx) })
@@ -175,8 +177,12 @@ func (s *scan) readIDs(ctx context.Context) {
 	s.layout.describe(ctx, ids, s.first.IDs, &s.gaps)
 	s.layout.describeNamed(ctx, s.snapshot.IDs, s.first.IDs, &s.gaps)
 
-	defer s.first.Thin()
 	s.first.At = time.Now() // until the brokers' clock is known
+	s.readNeighbours(ctx)
+}
+
+func (s *scan) readNeighbours(ctx context.Context) {
+	defer s.first.Thin()
 	for range neighbourRounds {
 		ids, known := s.snapshot.Neighbours(s.first), len(s.first.IDs)
 		// An ACL may name an id and not its neighbours, which then stay unknown.

@@ -15,7 +15,8 @@ import (
 // standings is one look at groups' offsets and the logs that they point into.
 type standings struct {
 	layout *Layout
-	at     time.Time
+	// at is when the look was taken, and now is that moment by the cluster's clock.
+	at, now time.Time
 	// commits holds the groups that could be read, and members those of them that have members.
 	commits map[string]commits
 	members listedGroups
@@ -35,6 +36,7 @@ func (c *Cluster) standings(ctx context.Context, groups, topics []string, everyG
 }
 
 func (s *standings) read(ctx context.Context, c *Cluster, groups []string, everyGroup bool) (err error) {
+	clockError := c.askClock(ctx)
 	if s.layout, err = c.Layout(ctx, append(slices.Clone(s.topics), offsetsTopic)); err != nil {
 		return err
 	}
@@ -66,6 +68,7 @@ func (s *standings) read(ctx context.Context, c *Cluster, groups []string, every
 		}
 	}
 	s.bounds = s.layout.bounds(ctx, s.layout.Partitions(s.topics), &s.gaps)
+	s.now = s.at.Add(clockError())
 	return nil
 }
 
