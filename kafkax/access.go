@@ -27,14 +27,15 @@ func (a access) hidesAll() bool {
 	return slices.Contains(a.hiddenIDs, "*") && slices.Contains(a.hiddenTopics, "*")
 }
 
+var seeEveryTopic = task{"see every topic", "Read on all topics, or --topic"}
+
 // patterns maps a name to ask for to the pattern that it stands for.
 type patterns map[string]string
 
-func (c *Cluster) access(ctx context.Context, gaps *gapLog) access {
-	ids, topics := patterns{probeStem: "*"}, patterns{probeStem: "*"}
-	var a access
+// probes returns the names that are worth asking for, and whether the DENY rules could be read.
+func (c *Cluster) probes(ctx context.Context) (ids, topics patterns, rulesRead bool) {
+	ids, topics = patterns{probeStem: "*"}, patterns{probeStem: "*"}
 	rules, err := c.denyRules(ctx)
-	a.denyRulesUnknown = err != nil
 	for _, rule := range rules {
 		// A rule may be about someone else, so it only tells what is worth probing.
 		name, pattern := rule.ResourceName, rule.ResourceName
@@ -49,7 +50,12 @@ func (c *Cluster) access(ctx context.Context, gaps *gapLog) access {
 			topics[name] = pattern
 		}
 	}
+	return ids, topics, err == nil
+}
 
+func (c *Cluster) access(ctx context.Context, gaps *gapLog) access {
+	ids, topics, rulesRead := c.probes(ctx)
+	a := access{denyRulesUnknown: !rulesRead}
 	var group errgroup.Group
 	group.Go(func() (err error) { a.hiddenIDs, err = c.deniedIDs(ctx, ids); return err })
 	group.Go(func() (err error) { a.hiddenTopics, err = c.deniedTopics(ctx, topics); return err })
@@ -58,6 +64,18 @@ func (c *Cluster) access(ctx context.Context, gaps *gapLog) access {
 		a.denyRulesUnknown = true
 	}
 	return a
+}
+
+// noteHiddenTopics logs a gap if ACLs hide any topic.
+func (c *Cluster) noteHiddenTopics(ctx context.Context, gaps *gapLog) {
+	_, probes, _ := c.probes(ctx)
+	hidden, err := c.deniedTopics(ctx, probes)
+	if err != nil {
+		gaps.failBroker(describeTopic, c.seed, err)
+	}
+	for _, pattern := range hidden {
+		gaps.fail(seeEveryTopic, "topic", pattern, kerr.TopicAuthorizationFailed)
+	}
 }
 
 func (c *Cluster) denyRules(ctx context.Context) ([]kmsg.DescribeACLsResponseResource, error) {

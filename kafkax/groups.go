@@ -11,7 +11,10 @@ import (
 	"example.com/fkinspect/inspect"
 )
 
-const groupsPerRequest = 100
+const (
+	groupsPerRequest    = 100
+	firstWithManyGroups = 8 // version of OffsetFetch
+)
 
 var (
 	listGroups  = task{"list consumer groups", "Describe on the groups"}
@@ -91,9 +94,10 @@ type groupAnswer struct {
 // fetchOffsets returns the answers that it got before any error.
 func (b *Broker) fetchOffsets(ctx context.Context, groups []string, keep func(topic string) bool) (map[string]groupAnswer, error) {
 	answers := map[string]groupAnswer{}
-	for chunk := range slices.Chunk(groups, groupsPerRequest) {
+	for len(groups) > 0 {
 		req := kmsg.NewPtrOffsetFetchRequest()
-		for _, name := range chunk {
+		req.Group = groups[0] // all that a broker before Kafka 3.0 gets to see
+		for _, name := range groups[:min(len(groups), groupsPerRequest)] {
 			group := kmsg.NewOffsetFetchRequestGroup()
 			group.Group = name
 			req.Groups = append(req.Groups, group)
@@ -102,6 +106,10 @@ func (b *Broker) fetchOffsets(ctx context.Context, groups []string, keep func(to
 		if err != nil {
 			return answers, err
 		}
+		asked := len(req.Groups)
+		if resp.Version < firstWithManyGroups {
+			resp.Groups, asked = []kmsg.OffsetFetchResponseGroup{onlyGroup(req.Group, resp)}, 1
+		}
 		for _, group := range resp.Groups {
 			answer := groupAnswer{commits: commitsOf(group, keep), exists: len(group.Topics) > 0}
 			if group.ErrorCode != kerr.GroupIDNotFound.Code {
@@ -109,8 +117,22 @@ func (b *Broker) fetchOffsets(ctx context.Context, groups []string, keep func(to
 			}
 			answers[group.Group] = answer
 		}
+		groups = groups[asked:]
 	}
 	return answers, nil
+}
+
+// onlyGroup puts an answer about one group in the form of later versions.
+func onlyGroup(name string, resp *kmsg.OffsetFetchResponse) kmsg.OffsetFetchResponseGroup {
+	group := kmsg.OffsetFetchResponseGroup{Group: name, ErrorCode: resp.ErrorCode}
+	for _, topic := range resp.Topics {
+		rows := make([]kmsg.OffsetFetchResponseGroupTopicPartition, len(topic.Partitions))
+		for i, row := range topic.Partitions {
+			rows[i] = kmsg.OffsetFetchResponseGroupTopicPartition(row)
+		}
+		group.Topics = append(group.Topics, kmsg.OffsetFetchResponseGroupTopic{Topic: topic.Topic, Partitions: rows})
+	}
+	return group
 }
 
 func commitsOf(group kmsg.OffsetFetchResponseGroup, keep func(topic string) bool) commits {

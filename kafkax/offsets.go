@@ -19,6 +19,8 @@ var readOffsets = task{"read offsets", "Describe on the topic"}
 type offsetQuery struct {
 	timestamp     int64
 	readCommitted bool
+	// since is the first version of the request that knows this timestamp. Earlier ones search for it.
+	since int16
 	// each holds a timestamp for each partition, in place of the one for all.
 	each map[inspect.Partition]int64
 }
@@ -58,7 +60,11 @@ func (l *Layout) bounds(ctx context.Context, partitions []inspect.Partition, gap
 func (l *Layout) offsets(ctx context.Context, partitions []inspect.Partition, query offsetQuery, gaps *gapLog) map[inspect.Partition]int64 {
 	answers := askLeaders(l, partitions, offsetsPerRequest, readOffsets, gaps,
 		func(b *Broker, chunk []inspect.Partition) (*kmsg.ListOffsetsResponse, error) {
-			return l.offsetsRequest(chunk, query).RequestWith(ctx, b)
+			resp, err := l.offsetsRequest(chunk, query).RequestWith(ctx, b)
+			if err == nil && resp.Version < query.since {
+				return nil, errUnsupported
+			}
+			return resp, err
 		})
 
 	offsets := make(map[inspect.Partition]int64, len(partitions))

@@ -1,10 +1,13 @@
 package kafkax
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kerr"
+
+	"example.com/fkinspect/inspect"
 )
 
 // A broker leaves a moving or leaderless coordinator partition out of its
@@ -62,6 +65,28 @@ func (l *Layout) probe(ctx context.Context, stem string) ownership {
 		}
 	}
 	return owners
+}
+
+// probeGroups asks for one made-up group on each partition of __consumer_offsets,
+// and returns the error of one that no coordinator answers for, a denial first.
+func (l *Layout) probeGroups(ctx context.Context) (doubt error) {
+	// If the topic is hidden, its size is taken to be Kafka's default.
+	const defaultPartitions = 50
+	offsets := l.Topics[offsetsTopic]
+	// Until a group first needs one, a cluster has no coordinators at all.
+	unused := len(offsets.Leaders) == 0 && reasonFor(offsets.Err) != inspect.Denied
+	names := probeIDs(probeStem, cmp.Or(len(offsets.Leaders), defaultPartitions))
+	if unused {
+		names = names[:1]
+	}
+	for _, answer := range l.askGroups(ctx, names, func(string) bool { return false }) {
+		if reasonFor(answer.err) == inspect.Denied {
+			return answer.err
+		} else if answer.err != nil && !unused {
+			doubt = answer.err
+		}
+	}
+	return doubt
 }
 
 // whileOwned calls read between two probes, and reports whether every

@@ -11,7 +11,7 @@ import (
 	"example.com/fkinspect/inspect/watermark"
 )
 
-var highestTimestamp = offsetQuery{timestamp: -3}
+var highestTimestamp = offsetQuery{timestamp: -3, since: 7}
 
 // probe uses the brokers' time index to find what the windows miss: a record far
 // in the future, and one before the window that is later than the window's. The

@@ -215,7 +215,7 @@ func (s *scan) noteHidden() {
 	}
 	if s.snapshot.WholeCluster() {
 		for _, pattern := range s.access.hiddenTopics {
-			s.gaps.fail(task{"see every topic", "Read on all topics, or --topic"}, "topic", pattern, kerr.TopicAuthorizationFailed)
+			s.gaps.fail(seeEveryTopic, "topic", pattern, kerr.TopicAuthorizationFailed)
 		}
 	}
 }

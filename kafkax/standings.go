@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -45,6 +46,12 @@ func (s *standings) read(ctx context.Context, c *Cluster, groups []string, every
 	}
 
 	named := s.topics
+	var hidden gapLog
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	if len(named) == 0 { // a broker leaves the commits on a hidden topic out of its answer
+		wg.Go(func() { c.noteHiddenTopics(ctx, &hidden) })
+	}
 	keep := func(topic string) bool { return len(named) == 0 || slices.Contains(named, topic) }
 	s.at = time.Now()
 	if everyGroup {
@@ -56,42 +63,61 @@ func (s *standings) read(ctx context.Context, c *Cluster, groups []string, every
 	}
 
 	if len(named) == 0 {
-		s.topics = topicsOf(slices.Collect(maps.Values(s.commits))...)
-		if s.layout, err = c.Layout(ctx, append(slices.Clone(s.topics), offsetsTopic)); err != nil {
+		if err := s.readCommittedTopics(ctx, c, groups); err != nil {
 			return err
-		}
-		for _, name := range s.topics {
-			// Commits outlive a deleted topic for a while.
-			if err := s.layout.Topics[name].Err; err != nil && !isAny(err, kerr.UnknownTopicOrPartition) {
-				s.gaps.fail(describeTopic, "topic", name, err)
-			}
 		}
 	}
 	s.bounds = s.layout.bounds(ctx, s.layout.Partitions(s.topics), &s.gaps)
+	wg.Wait()
+	s.gaps.merge(&hidden)
 	s.now = s.at.Add(clockError())
 	return nil
 }
 
+// readCommittedTopics reads the layout of the topics that the groups have committed on.
+func (s *standings) readCommittedTopics(ctx context.Context, c *Cluster, namedGroups []string) (err error) {
+	s.topics = topicsOf(slices.Collect(maps.Values(s.commits))...)
+	if s.layout, err = c.Layout(ctx, append(slices.Clone(s.topics), offsetsTopic)); err != nil {
+		return err
+	}
+	// Commits outlive a deleted topic for a while.
+	exists := func(name string) bool { return !isAny(s.layout.Topics[name].Err, kerr.UnknownTopicOrPartition) }
+	for _, name := range s.topics {
+		if err := s.layout.Topics[name].Err; err != nil && exists(name) {
+			s.gaps.fail(describeTopic, "topic", name, err)
+		}
+	}
+	for _, group := range namedGroups {
+		if offsets, read := s.commits[group]; read && !slices.ContainsFunc(topicsOf(offsets), exists) {
+			s.gaps.add(inspect.Unsupported, "group", group, "cannot tell where it stands: every topic that it has committed on is gone")
+		}
+	}
+	return nil
+}
+
+// readEveryGroup lists the groups between two probes. Brokers leave out without
+// a word those that are denied, and those whose coordinator has yet to take over.
 func (s *standings) readEveryGroup(ctx context.Context, keep func(topic string) bool) {
+	doubt := s.layout.probeGroups(ctx)
 	listed := s.layout.groups(ctx, &s.gaps)
 	for _, some := range listed {
 		maps.Copy(s.members, some)
 	}
 	s.commits = s.layout.commitsOfListed(ctx, listed, keep, &s.gaps)
-	s.noteHiddenGroups(ctx)
-}
-
-// noteHiddenGroups logs a gap if the listing may lack groups. Brokers leave out
-// those that are denied or have no coordinator without a word.
-func (s *standings) noteHiddenGroups(ctx context.Context) {
-	probe := s.layout.askGroups(ctx, []string{probeStem}, func(string) bool { return false })[probeStem]
-	if reasonFor(probe.err) == inspect.Denied {
-		s.gaps.fail(task{"see every group", "Describe on all groups, or --group"}, "group", "*", probe.err)
+	if doubt == nil {
+		doubt = s.layout.probeGroups(ctx)
 	}
+
 	for _, p := range s.layout.Partitions([]string{offsetsTopic}) {
 		if s.layout.Leader(p).Broker == nil {
 			s.gaps.fail(task{what: "read the groups that it coordinates"}, "partition", p.String(), errNoLeader)
 		}
+	}
+	if reasonFor(doubt) == inspect.Denied {
+		s.gaps.fail(task{"see every group", "Describe on all groups, or --group"}, "group", "*", doubt)
+	} else if doubt != nil {
+		s.gaps.add(inspect.Unreachable, "group", "*", "cannot list every group: a coordinator is moving, loading or down")
+		s.gaps.noteMove()
 	}
 }
 

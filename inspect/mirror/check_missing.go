@@ -54,6 +54,7 @@ func unmirrored(s *Snapshot, pair Pair) inspect.Finding {
 		f.Severity = inspect.Info
 	}
 	if s.StandbyHides && pair.Target == "" {
+		f.Severity = inspect.Info // a gap says so too, and keeps the run from passing
 		suspect(&f, "ACLs hide topics on the standby, and its copy may be one of them.")
 	}
 	return f

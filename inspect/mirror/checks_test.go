@@ -142,7 +142,7 @@ func TestChecks(t *testing.T) {
 		"unnamed topic":     {func(s scene) { s.Unmirrored = []Pair{{Source: "t"}} }, "mirror-missing info confirmed"},
 		"diverged namesake": {func(s scene) { s.Unmirrored = []Pair{{Source: "t", Target: "t", Presumed: true, Diverged: true}} }, "mirror-missing warning suspected"},
 		"deleted copy":      {func(s scene) { s.Unmirrored = []Pair{{Source: "t", Alias: "east"}} }, "mirror-missing critical confirmed"},
-		"hidden copy":       {func(s scene) { s.Unmirrored, s.StandbyHides = []Pair{{Source: "t", Named: true}}, true }, "mirror-missing critical suspected"},
+		"hidden copy":       {func(s scene) { s.Unmirrored, s.StandbyHides = []Pair{{Source: "t", Named: true}}, true }, "mirror-missing info suspected"},
 		"nothing mirrored":  {func(s scene) { s.Mirrored = nil }, "mirror-missing critical confirmed"},
 		"missing partition": {func(s scene) { s.behind(hour); s.c.Absent = true }, "mirror-missing critical confirmed"},
 

@@ -26,6 +26,9 @@ func (r result) claims() []string {
 	}
 	for _, f := range r.Findings {
 		s := f.Subject
+		if f.Check == "partition-blocked" { // it may name any of the transactions that block the group
+			s = inspect.Subject{Group: s.Group}
+		}
 		claim(f.Fails, "alarm", f.Check, s.TransactionalID, s.Prefix, s.Group, value(s.ProducerID))
 	}
 	for _, a := range r.Actions {

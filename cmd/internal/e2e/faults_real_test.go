@@ -41,6 +41,8 @@ func (m *matrix) missingACL(t *testing.T) {
 					fault := r.honest(tr.truth)
 					if missing == nil {
 						fault = r.whole(tr.truth)
+					} else if r.blamesACLs() {
+						fault = nil
 					}
 					m.judge(t, tr, fmt.Sprint(how, missing), r, fault)
 				})
@@ -54,6 +56,11 @@ func (m *matrix) missingACL(t *testing.T) {
 			}
 		})
 	}
+}
+
+// blamesACLs reports whether a run gives up, or refuses to write, because of what ACLs hide.
+func (r result) blamesACLs() bool {
+	return r.exit == 2 && strings.Contains(r.stderr, "ACL") || r.answer() == "refused" && strings.Contains(r.Actions[0].Reason, "hidden")
 }
 
 // realRestart asks again and again while the brokers freeze, thaw, stop and start.

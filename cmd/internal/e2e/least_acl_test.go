@@ -56,6 +56,7 @@ var aclCases = map[string]func(*testing.T, *kafkatest.Cluster) staged{
 	"abort --prefix P": stageSilentTransaction,
 	"abort --topic T --partition N": func(t *testing.T, c *kafkatest.Cluster) staged {
 		topic := c.Topic(t, 1)
+		c.Writer(t, kafkatest.Name("first")) // which gives a fresh cluster its coordinators
 		c.UnknownWriter(t, kafkatest.Name("nobody"), 876_543_210).Hang(topic, 0, 1)
 		return stagedWrite(t, "abort", map[string]string{"T": topic, "N": "0"})
 	},
@@ -68,9 +69,9 @@ var aclCases = map[string]func(*testing.T, *kafkatest.Cluster) staged{
 	},
 	"mirror --topic T --group G":                              stagePrimary,
 	"mirror --topic T --group G --target-command-config FILE": stageStandby,
-	"partitions --group G":                                    stageLaggingGroup,
+	"partitions --group G --topic T":                          stageLaggingGroup,
 	"watermark --topic T":                                     stageLaggingGroup,
-	"watermark --group G":                                     stageLaggingGroup,
+	"watermark --group G --topic T":                           stageLaggingGroup,
 }
 
 // connect returns the flags that log the user in, on the standby if that is the cluster under test.

@@ -46,11 +46,11 @@ func TestDeniedReadsAreGapsAndNeverZeroLag(t *testing.T) {
 
 		stranger := c.User(t, readTopic)
 		assert.Equal(t, []string{"group " + group}, reportAs(t, stranger, "partitions", "--group", group, "--topic", topic).gapScopes(inspect.Denied))
-		assert.Equal(t, []string{"group *"}, reportAs(t, stranger, "partitions").gapScopes(inspect.Denied))
+		assert.Equal(t, []string{"group *", "topic *"}, reportAs(t, stranger, "partitions").gapScopes(inspect.Denied))
 		r = reportAs(t, stranger, "watermark", "--group", group, "--topic", topic)
 		assert.Equal(t, 3, r.exit, r)
 
-		r = reportAs(t, c.User(t, seeGroup, readTopic), "partitions", "--group", group, "--observe", "0")
+		r = reportAs(t, c.User(t, seeGroup, readTopic), "partitions", "--group", group, "--topic", topic, "--observe", "0")
 		assert.Contains(t, r.only(t, "partition-lagging").Evidence, inspect.Evidence{Name: "checkpoint interval", Value: "unknown, so keep --max-lag above it"})
 		assert.Equal(t, []inspect.Gap{{
 			Reason: inspect.Denied, Scope: "topic " + topic,

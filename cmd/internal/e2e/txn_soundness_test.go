@@ -35,25 +35,48 @@ func startWriters(t *testing.T, c *kafkatest.Cluster, topic string, partitions i
 	return commits
 }
 
-// readOnlyCommands holds a command line for each command that must change nothing.
-var readOnlyCommands = [][]string{
-	{"txn"},
-	{"txn", "--topic", "absent"},
-	{"txn", "--prefix", "orders", "--upgrade", "--transaction-timeout", "1h"},
-	{"txn", "--ids"},
-	{"partitions"},
-	{"partitions", "--group", "absent"},
-	{"watermark", "--topic", "absent"},
-	{"watermark", "--group", "absent"},
+// readOnlyCommands returns command lines for each command that must change
+// nothing. They name topics, groups and ids that a fresh cluster lacks.
+func readOnlyCommands(t *testing.T, c *kafkatest.Cluster) (commands [][]string) {
+	t.Helper()
+	absent := subject{names: map[string]string{
+		"AGE": "1s", "LIMIT": "1s",
+		"STANDBY":    c.Proxy(t, kafkatest.Link{}).Addr, // the same cluster, by another address
+		"CHECKPOINT": capturedMetadata(t, "2.2.0-plain"),
+		"LOG":        kafkatest.Testdata("logs", "2.2.0", "dropped-commit-on-restore.log.gz"),
+		"CONFIG":     writeFile(t, "fkinspect.yaml", "jobs: {prefix: PREFIX, group: GROUP, topic: IN}"),
+	}}
+	for _, line := range []string{
+		"txn --prefix PREFIX --upgrade --transaction-timeout 1h --checkpoint CHECKPOINT",
+		"watermark --group GROUP",
+		"mirror --target STANDBY",
+		"mirror --target STANDBY --group GROUP",
+		"check",
+	} {
+		commands = append(commands, append(absent.args(line), "-b", c.Addr))
+	}
+	for _, q := range questions {
+		commands = append(commands, append(absent.args(q.line), "-b", c.Addr))
+	}
+	for _, flag := range []string{"--topic", "--prefix", "--id"} {
+		commands = append(commands, []string{"__complete", "abort", "-b", c.Addr, flag, ""})
+	}
+	return append(commands, []string{"__complete", "partitions", "-b", c.Addr, "--group", ""})
 }
 
 // One cluster serves both parts, as the first needs it fresh and the second needs it faultless.
 func TestLookingChangesNothingAndHealthyWritersRaiseNoAlarm(t *testing.T) {
 	kafkatest.EachVersion(t, func(t *testing.T, version kafkatest.Version) {
 		c := kafkatest.Start(t, version, kafkatest.Options{})
-		assert.Equal(t, 0, report(t, c, "txn").exit)
-		for _, args := range readOnlyCommands {
-			run(t, append(slices.Clone(args), "-b", c.Addr)...)
+		for _, command := range []string{"txn", "partitions", "check"} {
+			assert.Equal(t, 0, report(t, c, command).exit, command)
+		}
+		for _, args := range readOnlyCommands(t, c) {
+			do := run
+			if args[0] == "serve" {
+				do = serveOnce
+			}
+			assert.NotContains(t, do(t, args...).stderr, "--help", "%v did not get as far as the cluster", args)
 		}
 		// Topics are created in order, so any that a command asked for is there before this one.
 		topic := c.Topic(t, 3)
