@@ -48,7 +48,7 @@ func checkCitations(t *testing.T, source, text string) int {
 		if err == nil && len(words) > 0 { // prose may name a command without its arguments
 			err = cmd.ValidateArgs(cmd.Flags().Args())
 		}
-		assert.NoError(t, err, "%s: fkinspect %s", source, match[1])
+		require.NoError(t, err, "%s: fkinspect %s", source, match[1])
 	}
 	return len(matches)
 }

@@ -75,6 +75,9 @@ var deniesExistence = regexp.MustCompile(`there is no |has committed no|no topic
 // truth. There are two of those if the fault changed it. The run may know less
 // than they do, but must then say so, and not exit 0.
 func (r result) honest(truths ...result) error {
+	if r.exit < 0 {
+		return errors.New(r.stderr)
+	}
 	if r.exit == 2 {
 		gone := slices.ContainsFunc(truths, func(truth result) bool { return truth.exit == 2 })
 		switch {

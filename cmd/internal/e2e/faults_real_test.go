@@ -153,7 +153,7 @@ func (m *matrix) closedPipe(t *testing.T) {
 			if cmd.Stdout = writer; strings.HasPrefix(tr.line, "serve") {
 				cmd.Stderr = writer // it prints nothing else
 			}
-			assert.EqualError(t, cmd.Run(), "signal: broken pipe", tr.String())
+			assert.Equal(t, "signal: broken pipe", fmt.Sprint(cmd.Run()), tr.String())
 			assert.Empty(t, stderr.String(), tr.String())
 			m.judge(t, tr, "", result{exit: cmd.ProcessState.ExitCode()}, nil)
 		})
@@ -172,7 +172,9 @@ func (m *matrix) interrupt(t *testing.T) {
 			via.timeout = time.Hour
 			cmd, stderr := tr.process(t, binary, via)
 			var stdout strings.Builder
-			if cmd.Stdout = &stdout; !assert.NoError(t, cmd.Start()) {
+			cmd.Stdout = &stdout
+			if err := cmd.Start(); err != nil {
+				t.Error(err)
 				return
 			}
 			context.AfterFunc(waiting, func() { _ = cmd.Process.Signal(os.Interrupt) }) // a failure shows as a hang

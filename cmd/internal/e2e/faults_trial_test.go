@@ -14,7 +14,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/assert"
 	"golang.org/x/sync/errgroup"
 
 	"example.com/fkinspect/cmd/internal/cli"
@@ -91,8 +90,8 @@ func (tr *trial) ask(t *testing.T, via route) result {
 	go func() { results <- do(t, args...) }()
 	select {
 	case r := <-results:
-		if r.exit != 2 {
-			assert.NoError(t, json.Unmarshal([]byte(r.stdout), &r.Document), "%s: %s", tr, r)
+		if err := json.Unmarshal([]byte(r.stdout), &r.Document); err != nil && r.exit != 2 {
+			t.Errorf("%s: %v\n%s", tr, err, r)
 		}
 		return r
 	case <-time.After(cmp.Or(via.timeout, 3*time.Minute) + hung):
