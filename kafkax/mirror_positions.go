@@ -54,10 +54,11 @@ func (m *comparison) listPositions() {
 		for p, offset := range m.commits[group] {
 			offsets[p] = &offset
 		}
-		if m.primary == nil {
+		_, read := m.commits[group]
+		if !read { // a primary that still answers may have lost the group's coordinator
 			m.recallOffsets(group, offsets)
 		}
-		if _, read := m.commits[group]; len(offsets) == 0 && (read || m.primary == nil) {
+		if len(offsets) == 0 && (read || m.primary == nil) {
 			m.standby.gaps.add(inspect.Unsupported, "group", group, "cannot give start offsets: no offset of it is known on these topics; name its topics with --topic")
 		}
 		m.addPositions(mirror.Reader{Group: group}, offsets)

@@ -138,6 +138,22 @@ func TestSourcesOfOneNameStartAtTheEarlierOffset(t *testing.T) {
 	}
 }
 
+func TestAGroupThatThePrimaryCannotShowStartsWhereMirrorMakerSawIt(t *testing.T) {
+	topic := &mirror.Topic{Pair: mirror.Pair{Source: "t", Target: "A.t"}}
+	bounds := &inspect.Bounds{Stable: 1000, End: 1000}
+	c := &mirror.Copy{Partition: inspect.Partition{Topic: "t"}, Of: topic, Sample: mirror.Sample{Source: bounds, Target: bounds, Backlog: &mirror.Backlog{}}}
+	topic.Copies = []*mirror.Copy{c}
+	m := comparison{primary: &side{}, standby: &side{}}
+	m.Groups, m.Mirrored = []string{"billing"}, []*mirror.Topic{topic}
+	m.Ledger.Translations = map[inspect.Partition][]mirror.Translation{c.TargetPartition(): {{Group: "billing", Sync: mirror.Sync{Source: 700, Target: 607}}}}
+
+	m.listPositions()
+	m.translate(t.Context())
+	require.Len(t, m.Positions, 1)
+	assert.EqualValues(t, 607, *m.Positions[0].Start)
+	assert.Equal(t, inspect.AtMost, m.Positions[0].Exactness)
+}
+
 func TestOnlyTheEndOfALongLedgerIsRead(t *testing.T) {
 	const written = 20_000
 	var records []*kgo.Record

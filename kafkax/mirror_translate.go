@@ -21,7 +21,8 @@ func (m *comparison) translate(ctx context.Context) {
 	if m.primary != nil {
 		// Records that the primary has deleted may still be on the standby, and must not be passed over.
 		visible := filter(positions, func(p *mirror.Position) bool {
-			return p.Offset != nil && p.Backlog != nil && *p.Offset >= p.Source.Start && *p.Offset <= p.Source.End
+			_, current := m.commits[p.Group] // else the group may have read on since MirrorMaker last saw it
+			return (current || p.Group == "") && p.Offset != nil && p.Backlog != nil && *p.Offset >= p.Source.Start && *p.Offset <= p.Source.End
 		})
 		m.countAhead(ctx, visible)
 		m.locate(ctx, m.nextRecords(ctx, visible))

@@ -12,7 +12,7 @@ type Position struct {
 	*Copy
 	Reader
 	// Offset is the next to read on the primary. It is nil if nothing has been
-	// read, or if the primary is down and MirrorMaker has not passed it on.
+	// read, or if the primary cannot say and MirrorMaker has not passed it on.
 	Offset *int64
 
 	// Start is nil if the standby's partition could not be read. Starting there skips nothing.
