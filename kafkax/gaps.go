@@ -71,7 +71,7 @@ func (g *gapLog) add(reason inspect.GapReason, kind, name, detail string) {
 	g.scopes[cause][name] = true
 }
 
-// noteMove records that leadership moved during the reads, so reading again may close the gaps.
+// noteMove records that something moved during the reads, so reading again may give a better answer.
 func (g *gapLog) noteMove() {
 	g.mu.Lock()
 	defer g.mu.Unlock()

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"example.com/fkinspect/inspect"
@@ -30,8 +31,11 @@ type proof struct {
 	claims map[int64][]claim
 	// complete reports that the claims come from every coordinator partition.
 	complete bool
-	again    map[txn.Writer]txn.Write
-	reread   map[inspect.Partition]bool
+	// loading reports that a broker was taking over a coordinator partition. The
+	// one that gives it up may still answer, with what it knew before.
+	loading bool
+	again   map[txn.Writer]txn.Write
+	reread  map[inspect.Partition]bool
 	// led holds the partitions whose leader afterwards still led at its first epoch.
 	// A follower answers DescribeProducers too, from a log that may trail.
 	led   map[inspect.Partition]int64
@@ -88,6 +92,8 @@ func (s *scan) gatherProof(ctx context.Context, suspects []txn.Write) proof {
 		p.complete = s.layout.whileOwned(ctx, probeStem, read) && err == nil
 	}
 
+	p.loading = errors.Is(err, kerr.CoordinatorLoadInProgress)
+
 	// A failure here becomes the doubt of an orphan, which is a gap.
 	var unlogged gapLog
 	p.again, p.reread = s.layout.openWrites(ctx, partitions, &unlogged)
@@ -139,7 +145,7 @@ func (s *scan) doubt(p proof, write txn.Write) txn.Doubt {
 	if claims := p.claims[write.ProducerID]; len(claims) > 0 {
 		before, visible := s.layout.coordinator(claims[0].entry.ID)
 		after, _ := p.after.coordinator(claims[0].entry.ID)
-		if len(claims) > 1 || before != after || visible && before.Broker != claims[0].broker {
+		if len(claims) > 1 || p.loading || before != after || visible && before.Broker != claims[0].broker {
 			return txn.DoubtCoordinator
 		}
 		return txn.Proven
@@ -160,6 +166,9 @@ func (s *scan) noteDoubt(o txn.Orphan) {
 	reason := inspect.Denied
 	switch o.Doubt {
 	case txn.Proven:
+		if o.Owner.State.Open() {
+			s.gaps.noteMove() // a live writer's next step may take it over, so it must outlast a second look
+		}
 		return
 	case txn.DoubtLeader, txn.DoubtCoordinator:
 		reason = inspect.Unreachable
