@@ -5,6 +5,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executors;
 import org.apache.flink.api.common.JobID;
@@ -13,6 +14,8 @@ import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.runtime.rpc.FatalErrorHandler;
+import org.apache.flink.runtime.taskexecutor.TaskExecutor;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.JsonNode;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.ObjectMapper;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -36,6 +39,7 @@ public final class Host {
                 .setNumSlotsPerTaskManager(config.get(TaskManagerOptions.NUM_TASK_SLOTS))
                 .build());
         cluster.start();
+        outliveFatalErrors();
 
         var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(args[0]));
         HttpServer server = HttpServer.create(address, 0);
@@ -46,6 +50,20 @@ public final class Host {
         serve(server, "/cancel", Host::cancel);
         serve(server, "/savepoint", Host::savepoint);
         server.start();
+    }
+
+    /**
+     * A fenced writer of connector 5.0 may throw again as it closes, which Flink 2 takes for fatal to
+     * the TaskManager. That would fail the jobs of other tests too, so here only the task restarts.
+     */
+    private static void outliveFatalErrors() throws ReflectiveOperationException {
+        var taskManagers = MiniCluster.class.getDeclaredField("taskManagers");
+        var handler = TaskExecutor.class.getDeclaredField("fatalErrorHandler");
+        taskManagers.setAccessible(true);
+        handler.setAccessible(true);
+        for (Object taskManager : (List<?>) taskManagers.get(cluster)) {
+            handler.set(taskManager, (FatalErrorHandler) alreadyLogged -> {});
+        }
     }
 
     private static void serve(HttpServer server, String path, Command command) {
