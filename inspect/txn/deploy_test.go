@@ -155,6 +155,12 @@ func TestAJobThatWritesOtherTopicsIsNotTheOneToUpgrade(t *testing.T) {
 	assert.Empty(t, findings(s), "the topic may have forgotten it")
 }
 
+func TestALoopIsWatchedForEvenInTheMiddleOfARestart(t *testing.T) {
+	const probing = "at 9s" + stoppedAt0 + "p-0-9 Empty epoch=12\n p-0-10 Empty epoch=2\n p-0-11 Empty epoch=1"
+	_, unsettled := Assess(snapshotOf(upgrade, parseListing(t, probing))).Unsettled()
+	assert.True(t, unsettled)
+}
+
 func TestAnUpgradeGetsTheDeadlineOfAJobThatMayBeDown(t *testing.T) {
 	a := Assess(snapshotOf(upgrade, parseListing(t, "at 10s"+history30s)))
 	assert.Contains(t, a.Conclusion(inspect.Report{}), "if its job is down, restore from state before 2027-01-02T15:00:00Z")

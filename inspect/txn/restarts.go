@@ -1,6 +1,7 @@
 package txn
 
 import (
+	"maps"
 	"slices"
 	"time"
 )
@@ -24,7 +25,7 @@ func (s *Sink) looping(now time.Time) bool {
 
 // restarting reports whether the ids hint at a loop that more samples could show.
 func (s *Sink) restarting() bool {
-	return !s.committedWhileWatched() && (s.restartsSeen() > 0 || s.restartsRecorded() > 0)
+	return !s.committedWhileWatched() && (s.restartsSeen() > 0 || s.restartsRecorded() > 0 || s.epochsSinceCommit() >= 2*loopRestarts)
 }
 
 func (s *Sink) committedWhileWatched() bool {
@@ -52,25 +53,31 @@ func (s *Sink) restartsSeen() int {
 // one, so k restarts leave a staircase of Empty ids with epochs k-1, ..., 1, 0.
 // The ids that a stop left add steps of their own.
 func (s *Sink) restartsRecorded() int {
-	if s.Pooling {
+	// A job that has recovered commits its way up the staircase, on epochs as high as its steps.
+	if s.epochsSinceCommit() < 2 {
 		return 0
 	}
-	l := s.lanes()[0]
 	steps := 0
-	for _, id := range slices.Backward(l) {
+	for _, id := range slices.Backward(s.lanes()[0]) {
 		if id.last.State != Empty || int(id.last.Epoch) != steps {
 			break
 		}
 		steps++
 	}
-	// A job that has recovered commits its way up the staircase, on epochs as high as its steps.
-	for _, id := range slices.Backward(l) {
-		if id.last.State == CompleteCommit {
-			if above := l.above(id.n); len(above) == 0 || above[0].last.Epoch < id.last.Epoch+2 {
-				return 0
-			}
-			break
-		}
-	}
 	return max(0, steps-leftByStop)
+}
+
+// epochsSinceCommit returns how far the id after the last commit is ahead of it.
+// Each restart adds two or more, even one caught halfway up the staircase.
+func (s *Sink) epochsSinceCommit() int16 {
+	subtask := slices.Min(slices.Collect(maps.Keys(s.subtasks)))
+	uncommitted, before := s.subtasks[subtask], int16(0)
+	if committed := s.committed[subtask]; len(committed) > 0 {
+		last := committed[len(committed)-1]
+		uncommitted, before = uncommitted.above(last.n), last.last.Epoch
+	}
+	if s.Pooling || len(uncommitted) == 0 {
+		return 0
+	}
+	return uncommitted[0].last.Epoch - before
 }
