@@ -40,11 +40,14 @@ func (s *Sink) disturbed(named bool) bool {
 	if s.Pooling {
 		return s.watched < max(quietIntervals*s.Interval, poolingWatch)
 	}
-	if named && s.newest.last.Epoch > 1 && len(s.newestLane.above(s.newest.n)) > 0 {
+	ahead := s.newestLane.above(s.newest.n)
+	// Under transaction version 2, a commit raises the epoch too.
+	touched := s.newest.last.Epoch > 1 || s.newest.last.Epoch > 0 && s.newest.last.State == Ongoing
+	if touched && (named && s.newest.last.Epoch > 1 && len(ahead) > 0 || len(ahead) > 1 && ahead[len(ahead)-2].last.Epoch == 0) {
 		return true
 	}
 	// A restart leaves a staircase of probed ids above its own; see restartsRecorded.
-	restarts := s.newestLane.above(s.newest.n).where(func(id slot) bool { return id.last.Epoch > 0 })
+	restarts := ahead.where(func(id slot) bool { return id.last.Epoch > 0 })
 	if len(restarts) > 0 && s.newest.last.Epoch > 2 {
 		return true
 	}

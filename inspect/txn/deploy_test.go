@@ -56,8 +56,17 @@ func TestAHiddenPrefixIsNeverUnused(t *testing.T) {
 
 func TestCollisionsThatRealJobsRarelyHoldStill(t *testing.T) {
 	const lockstep = "at 1s\n p-0-7 Ongoing epoch=2 start=0s\n p-0-8 Ongoing epoch=0 start=-100ms\n"
+	const below = "at 1s\n p-0-5 Ongoing epoch=1 start=0s\n p-0-6 Empty\n p-0-7 Empty\n p-0-8 Empty\n at 2s\n p-0-9 Empty\n at 3s\n"
+	const aborted = "at 0s\n p-0-0 Ongoing start=0s\n p-0-1 Empty\n at 1s\n p-0-0 CompleteAbort start=0s\n at 2s\n"
 	table{
-		"lockstep, once": {upgrade, lockstep, []string{"prefix-collision critical suspected"}},
+		"the higher has no input": {upgrade, below + "p-0-6 Ongoing epoch=1 start=2.5s", []string{"prefix-collision critical suspected"}},
+		"one job, restarted":      {query: upgrade, listing: below + "p-0-5 Ongoing epoch=3 start=2.5s\n p-0-8 Empty epoch=1\n p-0-9 Empty epoch=1"},
+		"aborts around a commit": {
+			upgrade, aborted + "p-0-1 CompleteCommit start=1.5s\n at 3s\n p-0-0 CompleteAbort epoch=3 start=2.5s",
+			[]string{"prefix-collision critical suspected"},
+		},
+		"aborts, then a recovery": {query: upgrade, listing: aborted + "p-0-0 CompleteAbort epoch=3 start=1.5s\n at 3s\n p-0-1 CompleteCommit start=2.5s"},
+		"lockstep, once":          {upgrade, lockstep, []string{"prefix-collision critical suspected"}},
 		"lockstep, twice": {upgrade, lockstep + `at 61s
 			p-0-7 CompleteCommit epoch=2 start=0s
 			p-0-8 Ongoing epoch=2 start=60s

@@ -84,8 +84,10 @@ func (s State) Preparing() bool {
 
 func (s State) aborted() bool { return s == PrepareAbort || s == CompleteAbort }
 
+func (s State) committed() bool { return s == PrepareCommit || s == CompleteCommit }
+
 // Used reports whether the id's latest transaction is in progress or committed.
-func (s State) Used() bool { return s == Ongoing || s == PrepareCommit || s == CompleteCommit }
+func (s State) Used() bool { return s == Ongoing || s.committed() }
 
 // An Entry is what a coordinator knows of one transactional id.
 type Entry struct {

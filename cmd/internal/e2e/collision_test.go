@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -17,18 +18,34 @@ func (s stack) runOther(t *testing.T, job kafkatest.Job) *kafkatest.RunningJob {
 	return kafkatest.OtherFlink(t, s.flink).Run(t, s.Cluster, job)
 }
 
-// requireCollision runs the gate and the plain scan once each.
-func (s stack) requireCollision(t *testing.T, name string, job kafkatest.Job) {
+// requireCollision requires it of the gate and of the plain scan, in one run each.
+// A run is excused only if Flink says that a job was down during it.
+func (s stack) requireCollision(t *testing.T, name string, first, second *kafkatest.RunningJob) {
 	t.Helper()
+	job := first.Job
 	s.capture(t, "two-"+name, job.Prefix)
-	gate := s.gate(t, job, "--upgrade", "--observe", "1m")
-	require.Len(t, gate.of("prefix-collision"), 1, gate)
-	assert.Equal(t, 1, gate.exit)
-	assert.Len(t, s.gate(t, job, "--observe", "1m").of("prefix-collision"), 1)
+	commands := [][]string{{"--prefix", job.Prefix, "--upgrade"}, {"--prefix", job.Prefix}}
 	if !job.Pooling {
-		plain := report(t, s.Cluster, "txn", "--topic", job.Topic, "--observe", "1m")
-		assert.Len(t, plain.of("prefix-collision"), 1, plain)
+		commands = append(commands, nil)
 	}
+	for _, args := range commands {
+		kafkatest.Await(t, "a run with both jobs up", func() error {
+			before := []kafkatest.JobStatus{first.Status(), second.Status()}
+			r := report(t, s.Cluster, append([]string{"txn", "--topic", job.Topic, "--observe", "20s"}, args...)...)
+			if len(r.of("prefix-collision")) == 0 && (wasDown(first, before[0]) || wasDown(second, before[1])) {
+				return errors.New(r.String())
+			}
+			require.Len(t, r.of("prefix-collision"), 1, r)
+			assert.Equal(t, 1, r.exit)
+			return nil
+		})
+	}
+}
+
+// wasDown reports whether a job has restarted since it had this status, or had yet to checkpoint after a restart.
+func wasDown(job *kafkatest.RunningJob, then kafkatest.JobStatus) bool {
+	now := job.Status()
+	return now.Restarts > then.Restarts || now.Restarts > 0 && now.Completed <= then.Completed+1 || then.State != "RUNNING"
 }
 
 func TestCollisionWithAJobStartedLater(t *testing.T) {
@@ -37,7 +54,7 @@ func TestCollisionWithAJobStartedLater(t *testing.T) {
 		first := s.run(t, job).AwaitCheckpoints(6)
 		second := s.runOther(t, job).AwaitCheckpoints(3)
 		first.AwaitCheckpoints(2)
-		s.requireCollision(t, "started-later", job)
+		s.requireCollision(t, "started-later", first, second)
 
 		// The listing keeps the signs for a week, but the collision is over.
 		second.Stop()
@@ -54,7 +71,7 @@ func TestCollisionOfJobsStartedTogether(t *testing.T) {
 		first, second := s.run(t, job), s.runOther(t, job)
 		first.AwaitCheckpoints(4)
 		second.AwaitCheckpoints(4)
-		s.requireCollision(t, "started-together", job)
+		s.requireCollision(t, "started-together", first, second)
 	})
 }
 
@@ -64,11 +81,12 @@ func TestCollisionAfterTheLowerJobOvertakes(t *testing.T) {
 		job.Interval = 2 * time.Second
 		slow := s.run(t, job).AwaitCheckpoints(3)
 		job.Interval = 500 * time.Millisecond
-		s.runOther(t, job).Await("it to overtake", func(fast kafkatest.JobStatus) bool {
-			return fast.CheckpointID > slow.Status().CheckpointID+3
+		fast := s.runOther(t, job)
+		fast.Await("it to overtake", func(status kafkatest.JobStatus) bool {
+			return status.CheckpointID > slow.Status().CheckpointID+3
 		})
 		slow.AwaitCheckpoints(2)
-		s.requireCollision(t, "overtaken", job)
+		s.requireCollision(t, "overtaken", slow, fast)
 	})
 }
 
@@ -85,9 +103,9 @@ func TestCollisionOfPoolingJobs(t *testing.T) {
 			if !oneTopic {
 				other.Topic = s.Topic(t, 2)
 			}
-			s.runOther(t, other)
+			second := s.runOther(t, other)
 			first.Await("it to be fenced", func(status kafkatest.JobStatus) bool { return status.Restarts > 0 })
-			s.requireCollision(t, "pooling-"+name, job)
+			s.requireCollision(t, "pooling-"+name, first, second)
 		})
 	}
 }

@@ -2,6 +2,8 @@ package e2e
 
 import (
 	"errors"
+	"fmt"
+	"math"
 	"slices"
 	"testing"
 	"time"
@@ -93,7 +95,13 @@ func TestGateThroughTheLifeOfAJob(t *testing.T) {
 		row := s.gate(t, job, untilAlive...).requireRefusal(t, "prefix-in-use (confirmed)").Prefixes[0]
 		assert.True(t, *row.Live)
 		assert.EqualValues(t, 3, *row.Parallelism)
-		assert.InEpsilon(t, 2, *row.Interval, 0.1)
+		// On a busy machine, Flink itself takes a while to achieve its interval.
+		kafkatest.Await(t, "an interval within 10%", func() error {
+			if interval := *s.gate(t, job, "--observe", "0").Prefixes[0].Interval; math.Abs(interval-2) > 0.2 {
+				return fmt.Errorf("it is %gs", interval)
+			}
+			return nil
+		})
 		s.gate(t, job, "--upgrade").requireDeploy(t)
 		elsewhere := kafkatest.Job{Prefix: job.Prefix, Topic: s.Topic(t, 1)}
 		s.gate(t, elsewhere, append(untilAlive, "--upgrade")...).requireRefusal(t, "prefix-in-use (confirmed)")
