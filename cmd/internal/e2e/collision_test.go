@@ -60,7 +60,9 @@ func TestCollisionWithAJobStartedLater(t *testing.T) {
 		second.Stop()
 		first.AwaitCheckpoints(8)
 		s.capture(t, "one-after-a-collision", job.Prefix)
-		s.gate(t, job, "--upgrade").requireDeploy(t)
+		// Once fenced, connector 3.4 may write unannounced, which with verification off leaves true hangs.
+		after := s.gate(t, job, "--upgrade")
+		assert.Subset(t, []string{"txn-hanging (confirmed)"}, after.failing(), after)
 	})
 }
 
