@@ -97,10 +97,10 @@ func BenchmarkDeepLogs(b *testing.B) {
 }
 
 // BenchmarkManyGroups has 2,000 groups that stopped at different offsets of
-// ten partitions each, with round trips of 50 ms.
+// ten partitions each, with round trips of 50 ms. They share topics by 20 or by 200.
 func BenchmarkManyGroups(b *testing.B) {
 	const groups, partitions, records = 2000, 10, 4000
-	for _, topics := range []int{100, 1} {
+	for _, topics := range []int{100, 10} {
 		b.Run(fmt.Sprint("topics=", topics), func(b *testing.B) {
 			c := kafkatest.Start(b, kafkatest.Kafka4, kafkatest.Options{JVM: []string{"-XX:TieredStopAtLevel=4"}})
 			names := make([]string, topics)
