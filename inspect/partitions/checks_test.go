@@ -60,10 +60,10 @@ func (s scene) checkpointKnows(positions ...*Position) {
 	}
 }
 
-// checkpoints has Flink say that the group's job took its last checkpoint this long ago.
-func (s scene) checkpoints(last, interval time.Duration) {
+// checkpoints has Flink say that the group's job checkpoints every ten minutes, and last did this long ago.
+func (s scene) checkpoints(last time.Duration) {
 	source := &job.Operator{Samples: []job.Sample{{Splits: []job.Split{{Name: "orders-1", Offset: new(int64(99))}}}}}
-	j := job.Job{Operators: []*job.Operator{source}, Checkpoints: &job.Checkpoints{Interval: interval, Last: &job.Checkpoint{Began: ago(last)}}}
+	j := job.Job{Operators: []*job.Operator{source}, Checkpoints: &job.Checkpoints{Interval: 10 * time.Minute, Last: &job.Checkpoint{Began: ago(last)}}}
 	s.Reading = j.Reading()
 }
 
@@ -153,13 +153,13 @@ func TestChecks(t *testing.T) {
 		"lagging: one checkpoint of old events":   {func(s scene) { s.p.unread(10, 24*hour); s.p.commits(0, minute, 9) }, nil},
 		"lagging: many checkpoints of old events": {func(s scene) { s.p.unread(50, 24*hour); s.p.commits(0, minute, 9) }, []string{lagging}},
 
-		"lagging: Flink knows of long checkpoints":  {func(s scene) { s.p.unread(50, 9*minute); s.checkpoints(9*minute, 10*minute) }, nil},
-		"lagging: the commit trails the checkpoint": {func(s scene) { s.p.unread(50, 10*minute); s.checkpoints(time.Second, 10*minute) }, nil},
+		"lagging: Flink knows of long checkpoints":  {func(s scene) { s.p.unread(50, 9*minute); s.checkpoints(9 * minute) }, nil},
+		"lagging: the commit trails the checkpoint": {func(s scene) { s.p.unread(50, 10*minute); s.checkpoints(time.Second) }, nil},
 		"lagging: those are another job's": {
-			func(s scene) { s.p.unread(50, 9*minute); s.checkpoints(9*minute, 10*minute); s.sibling.Number = 2 }, []string{lagging},
+			func(s scene) { s.p.unread(50, 9*minute); s.checkpoints(9 * minute); s.sibling.Number = 2 }, []string{lagging},
 		},
-		"lagging: more than a checkpoint behind": {func(s scene) { s.p.unread(50, 16*minute); s.checkpoints(9*minute, 10*minute) }, []string{lagging}},
-		"lagging: Flink's checkpoint is overdue": {func(s scene) { s.p.unread(50, 16*minute); s.checkpoints(16*minute, 10*minute) }, []string{lagging}},
+		"lagging: more than a checkpoint behind": {func(s scene) { s.p.unread(50, 16*minute); s.checkpoints(9 * minute) }, []string{lagging}},
+		"lagging: Flink's checkpoint is overdue": {func(s scene) { s.p.unread(50, 16*minute); s.checkpoints(16 * minute) }, []string{lagging}},
 
 		"abandoned: far behind, and just stopped": {
 			func(s scene) { s.p.unread(50, 9*hour); s.Query.Groups = nil; s.p.commits(15*minute, minute, 1) }, []string{lagging},
