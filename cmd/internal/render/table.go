@@ -33,7 +33,8 @@ func (p *page) document(doc *Document) {
 	p.articles(doc.Articles)
 	p.matches(doc.Matches)
 	p.checkpoint(doc.Checkpoint)
-	for _, story := range doc.stories() {
+	stories := doc.stories()
+	for _, story := range stories {
 		p.story(story)
 	}
 	for _, gap := range doc.Gaps {
@@ -48,6 +49,7 @@ func (p *page) document(doc *Document) {
 	p.watermark(doc)
 	p.prefixes(doc.Prefixes)
 	p.mirror(doc)
+	p.recap(stories)
 
 	p.heading(doc.answer())
 }
