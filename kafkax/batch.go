@@ -31,8 +31,11 @@ type abortedTxns []kmsg.FetchResponseTopicPartitionAbortedTransaction
 func (a *abortedTxns) passOver(raw []byte, markers bool) (after int64, skip bool) {
 	const transactional, control = 0x10, 0x20
 	var batch kmsg.RecordBatch
-	if batch.ReadFrom(raw) != nil || batch.Magic != 2 || batch.Attributes&transactional == 0 {
-		return 0, false
+	if batch.ReadFrom(raw) != nil || batch.Magic != 2 {
+		return int64(binary.BigEndian.Uint64(raw)) + 1, false // older formats begin with their last offset
+	}
+	if after = batch.FirstOffset + int64(batch.LastOffsetDelta) + 1; batch.Attributes&transactional == 0 {
+		return after, false
 	}
 	isMarker := batch.Attributes&control != 0
 	i := slices.IndexFunc(*a, func(txn kmsg.FetchResponseTopicPartitionAbortedTransaction) bool {
@@ -42,7 +45,7 @@ func (a *abortedTxns) passOver(raw []byte, markers bool) (after int64, skip bool
 		(*a)[i] = (*a)[0]
 		*a = (*a)[1:]
 	}
-	return batch.FirstOffset + int64(batch.LastOffsetDelta) + 1, i >= 0 || isMarker && !markers
+	return after, i >= 0 || isMarker && !markers
 }
 
 var decompressor = sync.OnceValue(func() kgo.Decompressor { return kgo.DefaultDecompressor() })

@@ -54,10 +54,14 @@ func (c *cursor) consume(row *kmsg.FetchResponseTopicPartition, level isolation,
 	}
 	aborted := abortedTxns(row.AbortedTransactions)
 	for batch, rest := cutBatch(row.RecordBatches); batch != nil && !c.done(); batch, rest = cutBatch(rest) {
+		after, skip := aborted.passOver(batch, c.markers)
+		if after <= c.next {
+			continue // the answer was fetched for a cursor further back
+		}
 		c.fetched += int64(len(batch))
-		if after, skip := aborted.passOver(batch, c.markers); skip {
+		if skip {
 			c.span(batch, after)
-			c.next = max(c.next, after)
+			c.next = after
 			continue
 		}
 		records, after, err := d.decode(c, batch)

@@ -1,11 +1,13 @@
 package kafkax
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
 	"golang.org/x/sync/errgroup"
 
 	"example.com/fkinspect/inspect"
@@ -49,6 +51,7 @@ func (l *Layout) read(ctx context.Context, cursors []*cursor, level isolation, g
 	}
 	slots := make(chan struct{}, fetchesAtOnce)
 	onEach(slices.Collect(maps.Keys(led)), func(b *Broker) error {
+		slices.SortStableFunc(led[b], func(x, y *cursor) int { return x.Compare(y.Partition) })
 		f := fetcher{layout: l, broker: b, level: level, gaps: gaps, queue: led[b], width: cursorsPerFetch}
 		var err error
 		for len(f.queue) > 0 && err == nil {
@@ -73,7 +76,7 @@ type fetcher struct {
 	level  isolation
 	gaps   *gapLog
 
-	queue   []*cursor // those that are not done
+	queue   []*cursor // those that are not done, by partition
 	width   int       // how many of them the next fetch covers
 	decoder decoder
 }
@@ -123,6 +126,8 @@ func (f *fetcher) consume(r *fetchRequest) (fitted int) {
 			if err := c.consume(row, f.level, &f.decoder); err != nil {
 				f.gaps.failPartition(readRecords, c.Partition, err)
 				c.failed = true
+			} else {
+				f.carry(r.riders[c], row)
 			}
 			moved = moved || c.next > before || c.done()
 		}
@@ -137,22 +142,35 @@ func (f *fetcher) consume(r *fetchRequest) (fitted int) {
 	return fitted
 }
 
-// requests spreads the head of the queue over as few requests as it can. They share the bytes of one fetch.
+// carry lets cursors read an answer that was fetched for one before them, if it reaches that far.
+func (f *fetcher) carry(riders []*cursor, row *kmsg.FetchResponseTopicPartition) {
+	for _, c := range riders {
+		if c.consume(row, f.level, &f.decoder) != nil {
+			return // its own request will meet the error again, and report it
+		}
+	}
+}
+
+// requests spreads the head of the queue over as few requests as it can. They
+// share the bytes of one fetch. Where a partition has more cursors than there may
+// be requests, as many groups on one topic make, the others ride with the nearest before them.
 func (f *fetcher) requests() (requests []*fetchRequest) {
-	named, total := map[inspect.Partition]int{}, 0
-	for _, c := range f.queue {
-		if total == f.width {
-			break
+	total := 0
+	for rest := f.queue; len(rest) > 0 && total < f.width; {
+		n := 1
+		for n < len(rest) && rest[n].Partition == rest[0].Partition {
+			n++
 		}
-		i := named[c.Partition]
-		if i == requestsPerFetch {
-			continue
+		slices.SortFunc(rest[:n], func(x, y *cursor) int { return cmp.Compare(x.next, y.next) })
+		i := 0
+		for party := range slices.Chunk(rest[:n], (n+requestsPerFetch-1)/requestsPerFetch) {
+			if i == len(requests) {
+				requests = append(requests, newFetchRequest(f.level))
+			}
+			requests[i].add(party[0], party[1:], f.layout.Leader(party[0].Partition).Epoch)
+			i++
 		}
-		if i == len(requests) {
-			requests = append(requests, newFetchRequest(f.level))
-		}
-		requests[i].add(c, f.layout.Leader(c.Partition).Epoch)
-		named[c.Partition], total = i+1, total+1
+		rest, total = rest[n:], total+i
 	}
 	for _, r := range requests {
 		r.MaxBytes = int32(bytesPerFetch * int64(len(r.asked)) / int64(total))

@@ -10,6 +10,7 @@ import (
 type fetchRequest struct {
 	*kmsg.FetchRequest
 	asked   map[inspect.Partition]*cursor
+	riders  map[*cursor][]*cursor
 	topicAt map[string]int
 	answer  *kmsg.FetchResponse
 }
@@ -19,11 +20,14 @@ func newFetchRequest(level isolation) *fetchRequest {
 	req.MaxWaitMillis, req.MinBytes = 0, 0
 	req.IsolationLevel = int8(level)
 	req.SessionEpoch = -1 // a session would take a slot in the broker's cache from a real consumer
-	return &fetchRequest{FetchRequest: req, asked: map[inspect.Partition]*cursor{}, topicAt: map[string]int{}}
+	return &fetchRequest{FetchRequest: req, asked: map[inspect.Partition]*cursor{}, riders: map[*cursor][]*cursor{}, topicAt: map[string]int{}}
 }
 
-func (r *fetchRequest) add(c *cursor, leaderEpoch int32) {
+func (r *fetchRequest) add(c *cursor, riders []*cursor, leaderEpoch int32) {
 	r.asked[c.Partition] = c
+	if len(riders) > 0 {
+		r.riders[c] = riders
+	}
 	if _, listed := r.topicAt[c.Topic]; !listed {
 		r.topicAt[c.Topic] = len(r.Topics)
 		r.Topics = append(r.Topics, kmsg.FetchRequestTopic{Topic: c.Topic})

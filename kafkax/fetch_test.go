@@ -74,7 +74,7 @@ func TestNoFetchWaitsAtTheEndOrAtAnOpenTransaction(t *testing.T) {
 func TestCursorsOnOnePartitionShareARoundTripAndItsBytes(t *testing.T) {
 	_, layout := fakeLog(t)
 	f := fetcher{layout: layout, broker: layout.Leader(fetched).Broker, level: readUncommitted, gaps: &gapLog{}, width: cursorsPerFetch}
-	read := make([]int64, requestsPerFetch+1)
+	read := make([]int64, 10*requestsPerFetch)
 	for i := range read {
 		f.queue = append(f.queue, stretch{fetched, int64(i % 3), 3}.cursor(func(*kgo.Record) bool { read[i]++; return true }))
 	}
@@ -85,8 +85,10 @@ func TestCursorsOnOnePartitionShareARoundTripAndItsBytes(t *testing.T) {
 	assert.EqualValues(t, bytesPerFetch, bytes)
 
 	require.NoError(t, f.fetch(t.Context()))
-	assert.Len(t, f.queue, 1)
-	assert.Equal(t, []int64{3, 2, 1, 3}, read[:4])
+	assert.Empty(t, f.queue)
+	for i, records := range read {
+		assert.EqualValues(t, 3-i%3, records, "cursor %d", i)
+	}
 }
 
 func TestEmptyAnswerIsRepeatedOnlyUnderAQuota(t *testing.T) {

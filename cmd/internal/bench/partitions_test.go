@@ -97,10 +97,10 @@ func BenchmarkDeepLogs(b *testing.B) {
 }
 
 // BenchmarkManyGroups has 2,000 groups that stopped at different offsets of
-// ten partitions each, with round trips of 50 ms. They share topics by 20 or by 200.
+// ten partitions each, with round trips of 50 ms. They share topics by 20, by 200, or all one.
 func BenchmarkManyGroups(b *testing.B) {
 	const groups, partitions, records = 2000, 10, 4000
-	for _, topics := range []int{100, 10} {
+	for _, topics := range []int{100, 10, 1} {
 		b.Run(fmt.Sprint("topics=", topics), func(b *testing.B) {
 			c := kafkatest.Start(b, kafkatest.Kafka4, kafkatest.Options{JVM: []string{"-XX:TieredStopAtLevel=4"}})
 			names := make([]string, topics)
