@@ -121,19 +121,3 @@ func (b *Broker) close() {
 		b.client.Close()
 	}
 }
-
-// onEach calls f for every broker at once, and returns the results by broker.
-func onEach[R any](brokers []*Broker, f func(*Broker) R) map[*Broker]R {
-	results := make([]R, len(brokers))
-	var wg sync.WaitGroup
-	for i, broker := range brokers {
-		wg.Go(func() { results[i] = f(broker) })
-	}
-	wg.Wait()
-
-	byBroker := make(map[*Broker]R, len(brokers))
-	for i, broker := range brokers {
-		byBroker[broker] = results[i]
-	}
-	return byBroker
-}

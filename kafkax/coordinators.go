@@ -63,14 +63,14 @@ type description struct {
 }
 
 func (b *Broker) describe(ctx context.Context, ids []string) ([]description, error) {
-	descriptions := make([]description, 0, len(ids))
-	for chunk := range slices.Chunk(ids, idsPerRequest) {
+	chunks, err := inChunks(ids, idsPerRequest, func(chunk []string) ([]description, error) {
 		req := kmsg.NewPtrDescribeTransactionsRequest()
 		req.TransactionalIDs = chunk
 		resp, err := req.RequestWith(ctx, b)
 		if err != nil {
-			return descriptions, err
+			return nil, err
 		}
+		descriptions := make([]description, 0, len(chunk))
 		for _, row := range resp.TransactionStates {
 			d := description{entry: txn.Entry{ID: row.TransactionalID}}
 			if err := kerr.ErrorForCode(row.ErrorCode); err == nil {
@@ -80,8 +80,9 @@ func (b *Broker) describe(ctx context.Context, ids []string) ([]description, err
 			}
 			descriptions = append(descriptions, d)
 		}
-	}
-	return descriptions, nil
+		return descriptions, nil
+	})
+	return slices.Concat(chunks...), err
 }
 
 func entryOf(row kmsg.DescribeTransactionsResponseTransactionState) txn.Entry {

@@ -93,11 +93,22 @@ type groupAnswer struct {
 
 // fetchOffsets returns the answers that it got before any error.
 func (b *Broker) fetchOffsets(ctx context.Context, groups []string, keep func(topic string) bool) (map[string]groupAnswer, error) {
+	chunks, err := inChunks(groups, groupsPerRequest, func(chunk []string) (map[string]groupAnswer, error) {
+		return b.fetchChunk(ctx, chunk, keep)
+	})
+	answers := map[string]groupAnswer{}
+	for _, chunk := range chunks {
+		maps.Copy(answers, chunk)
+	}
+	return answers, err
+}
+
+func (b *Broker) fetchChunk(ctx context.Context, groups []string, keep func(topic string) bool) (map[string]groupAnswer, error) {
 	answers := map[string]groupAnswer{}
 	for len(groups) > 0 {
 		req := kmsg.NewPtrOffsetFetchRequest()
 		req.Group = groups[0] // all that a broker before Kafka 3.0 gets to see
-		for _, name := range groups[:min(len(groups), groupsPerRequest)] {
+		for _, name := range groups {
 			group := kmsg.NewOffsetFetchRequestGroup()
 			group.Group = name
 			req.Groups = append(req.Groups, group)

@@ -145,14 +145,10 @@ func askLeaders[R any](l *Layout, partitions []inspect.Partition, chunkSize int,
 			led[leader] = append(led[leader], p)
 		}
 	}
-	answers := onEach(slices.Collect(maps.Keys(led)), func(b *Broker) (answers []R) {
-		for chunk := range slices.Chunk(led[b], chunkSize) {
-			answer, err := ask(b, chunk)
-			if err != nil {
-				gaps.failBroker(t, b, err)
-				break
-			}
-			answers = append(answers, answer)
+	answers := onEach(slices.Collect(maps.Keys(led)), func(b *Broker) []R {
+		answers, err := inChunks(led[b], chunkSize, func(chunk []inspect.Partition) (R, error) { return ask(b, chunk) })
+		if err != nil {
+			gaps.failBroker(t, b, err)
 		}
 		return answers
 	})
