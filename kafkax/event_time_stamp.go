@@ -33,16 +33,6 @@ func (s *sampler) stamp(record *kgo.Record) watermark.Stamp {
 	return stamp
 }
 
-// header returns the value of the last header with this name, as Java's lastHeader does.
-func header(record *kgo.Record, name string) []byte {
-	for _, h := range slices.Backward(record.Headers) {
-		if h.Key == name {
-			return h.Value
-		}
-	}
-	return nil
-}
-
 // noteUnreadable logs a gap for each partition whose records gave no time. If
 // that is all of them, the clock is wrong, and it returns an error.
 func (s *sampler) noteUnreadable() error {

@@ -99,3 +99,16 @@ func (c *cursor) span(batch []byte, after int64) {
 func (c *cursor) bytesFor(offsets int64) int64 {
 	return int64(float64(offsets) * float64(c.fetched) / float64(max(1, c.spanned)))
 }
+
+// share returns one of n readers' part of a budget.
+func share(budget int64, n int) int64 { return max(budget/int64(max(1, n)), firstAllowance) }
+
+// A stretch is the offsets of a partition from one up to, but not including, another.
+type stretch struct {
+	inspect.Partition
+	from, to int64
+}
+
+func (s stretch) cursor(visit func(*kgo.Record) bool) *cursor {
+	return &cursor{Partition: s.Partition, next: s.from, end: s.to, visit: visit}
+}

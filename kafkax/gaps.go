@@ -134,3 +134,12 @@ func (g *gapLog) merge(other *gapLog, except ...inspect.GapReason) {
 		g.noteMove()
 	}
 }
+
+// failPartition records a partition's error. An ACL applies to the whole topic.
+func (g *gapLog) failPartition(t task, p inspect.Partition, err error) {
+	if reasonFor(err) == inspect.Denied {
+		g.fail(t, "topic", p.Topic, err)
+		return
+	}
+	g.fail(t, "partition", p.String(), err)
+}

@@ -2,7 +2,6 @@ package kafkax
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -35,19 +34,4 @@ func (s *standings) arrivals(ctx context.Context, partitions []inspect.Partition
 	}
 	s.layout.read(ctx, cursors, readCommitted, &s.gaps)
 	return arrivals
-}
-
-// pollUntil calls look until it reports that all is settled, and last at the end.
-// It calls waiting if that takes long enough for a person to notice.
-func pollUntil(ctx context.Context, end time.Time, waiting func(), look func() (settled bool)) {
-	start, waiting := time.Now(), sync.OnceFunc(waiting)
-	for pause := longestPause; sleep(ctx, min(pause, time.Until(end))); {
-		began := time.Now()
-		if look() || !time.Now().Before(end) {
-			return
-		}
-		waiting()
-		// A look may cover thousands of groups, and must leave the brokers alone for most of the time.
-		pause = max(longestPause, time.Since(start)/pausesPerWatch, 3*time.Since(began))
-	}
 }

@@ -22,19 +22,6 @@ const (
 	clockTolerance = 5 * time.Minute
 )
 
-// share returns one of n readers' part of a budget.
-func share(budget int64, n int) int64 { return max(budget/int64(max(1, n)), firstAllowance) }
-
-// A stretch is the offsets of a partition from one up to, but not including, another.
-type stretch struct {
-	inspect.Partition
-	from, to int64
-}
-
-func (s stretch) cursor(visit func(*kgo.Record) bool) *cursor {
-	return &cursor{Partition: s.Partition, next: s.from, end: s.to, visit: visit}
-}
-
 // backlogs counts and dates the readable records of each stretch. Commit markers
 // are looked for only behind records that are older than patience.
 func (s *standings) backlogs(ctx context.Context, stretches []stretch, patience time.Duration) []partitions.Backlog {
@@ -123,10 +110,6 @@ func (c *counter) result(st stretch) partitions.Backlog {
 	}
 	return backlog
 }
-
-func hasTimestamp(record *kgo.Record) bool { return record.Timestamp.UnixMilli() >= 0 }
-
-func hasAppendTime(record *kgo.Record) bool { return record.Attrs.TimestampType() == 1 }
 
 // dates reports whether the record's timestamp may say when it was written.
 func dates(record *kgo.Record, now time.Time) bool {

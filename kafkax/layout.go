@@ -133,37 +133,6 @@ func (c *Cluster) requireTopics(ctx context.Context, layout *Layout, names []str
 	return nil
 }
 
-// askLeaders sends each leader its partitions in chunks of the given size, all
-// leaders at once, and returns their answers. Partitions without a leader, and
-// leaders that do not answer, become gaps.
-func askLeaders[R any](l *Layout, partitions []inspect.Partition, chunkSize int, t task, gaps *gapLog,
-	ask func(*Broker, []inspect.Partition) (R, error),
-) []R {
-	led := map[*Broker][]inspect.Partition{}
-	for _, p := range partitions {
-		if leader := l.leaderOrGap(p, gaps); leader != nil {
-			led[leader] = append(led[leader], p)
-		}
-	}
-	answers := onEach(slices.Collect(maps.Keys(led)), func(b *Broker) []R {
-		answers, err := inChunks(led[b], chunkSize, func(chunk []inspect.Partition) (R, error) { return ask(b, chunk) })
-		if err != nil {
-			gaps.failBroker(t, b, err)
-		}
-		return answers
-	})
-	return slices.Concat(slices.Collect(maps.Values(answers))...)
-}
-
-// leaderOrGap returns the broker that leads a partition. If none does, it logs a gap and returns nil.
-func (l *Layout) leaderOrGap(p inspect.Partition, gaps *gapLog) *Broker {
-	leader := l.Leader(p).Broker
-	if leader == nil {
-		gaps.fail(task{what: "read the partition"}, "partition", p.String(), errNoLeader)
-	}
-	return leader
-}
-
 // byTopic groups partition numbers under their topic, as requests list them.
 func byTopic(partitions []inspect.Partition) map[string][]int32 {
 	numbers := map[string][]int32{}
@@ -171,13 +140,4 @@ func byTopic(partitions []inspect.Partition) map[string][]int32 {
 		numbers[p.Topic] = append(numbers[p.Topic], p.Number)
 	}
 	return numbers
-}
-
-// failPartition records a partition's error. An ACL applies to the whole topic.
-func (g *gapLog) failPartition(t task, p inspect.Partition, err error) {
-	if reasonFor(err) == inspect.Denied {
-		g.fail(t, "topic", p.Topic, err)
-		return
-	}
-	g.fail(t, "partition", p.String(), err)
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -168,35 +167,4 @@ func (m *comparison) standbyTransactions(ctx context.Context, topics []string) [
 	s.findReaders(ctx, s.watch(ctx, nil).Troubled())
 	m.standby.gaps.merge(&s.gaps)
 	return txn.Checks.Run(txn.Assess(&s.snapshot))
-}
-
-func (m *comparison) listGaps() []inspect.Gap {
-	if m.primaryErr != nil {
-		return append([]inspect.Gap{ClusterGap("primary", m.primaryErr)}, m.standby.listGaps()...)
-	}
-	if m.primary == nil {
-		return m.standby.listGaps()
-	}
-	for _, c := range m.Copies() {
-		switch {
-		case !c.Unexplained():
-		case c.Searched:
-			m.primary.gaps.add(inspect.Unsupported, "partition", c.String(),
-				"cannot tell the lag: the standby's last record is not in this log. The replicator changes records, or something else writes to the standby")
-		default:
-			m.primary.gaps.add(inspect.Limit, "partition", c.String(), "cannot tell the lag: the standby's last record was not found within the byte budget")
-		}
-	}
-	return append(m.primary.listGaps(), m.standby.listGaps()...)
-}
-
-// ClusterGap words the error that keeps a cluster from being compared at all.
-func ClusterGap(scope string, err error) inspect.Gap {
-	gap := inspect.Gap{Reason: inspect.Unreachable, Scope: scope, Detail: strings.ReplaceAll(err.Error(), "\n", ". ")}
-	if failure, ok := errors.AsType[*ConnectError](err); ok && failure.Step == StepSASL || errors.Is(err, errLockedOut) {
-		gap.Reason = inspect.Denied
-	} else if _, unknown := errors.AsType[*inspect.UnknownNameError](err); unknown || isAny(err, errSameCluster, mirror.ErrAmbiguous) {
-		gap.Reason = inspect.Unsupported
-	}
-	return gap
 }

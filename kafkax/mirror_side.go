@@ -130,9 +130,6 @@ func fingerprint(record *kgo.Record) mirror.Record {
 	}
 }
 
-// commitMarker reports whether a marker commits. Its key is a version and a type.
-func commitMarker(marker *kgo.Record) bool { return len(marker.Key) == 4 && marker.Key[3] == 1 }
-
 func filter[T any](all []T, keep func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(all), func(v T) bool { return !keep(v) })
 }

@@ -13,13 +13,8 @@ import (
 	"example.com/fkinspect/inspect/txn"
 )
 
-const (
-	// A scan during which leadership moved is repeated, after a pause.
-	scanAttempts = 3
-	rescanPause  = 200 * time.Millisecond
-	// neighbourRounds bounds how far the trail of an idle job's ids is followed.
-	neighbourRounds = 10
-)
+// neighbourRounds bounds how far the trail of an idle job's ids is followed.
+const neighbourRounds = 10
 
 // A scan is one attempt to read the cluster's transactions.
 type scan struct {
@@ -57,17 +52,6 @@ func (c *Cluster) scan(ctx context.Context, query txn.Query) (*scan, error) {
 		s := &scan{cluster: c, snapshot: txn.Snapshot{Query: query}}
 		return s, &s.gaps, s.run(ctx)
 	})
-}
-
-// whileMoving repeats a read during which leadership moved, and returns the last that was not cut short.
-func whileMoving[R any](ctx context.Context, read func() (R, *gapLog, error)) (R, error) {
-	result, gaps, err := read()
-	for attempt := 1; err == nil && gaps.moved && attempt < scanAttempts && sleep(ctx, rescanPause); attempt++ {
-		if next, nextGaps, err := read(); err == nil && ctx.Err() == nil {
-			result, gaps = next, nextGaps
-		}
-	}
-	return result, err
 }
 
 func (s *scan) run(ctx context.Context) error {

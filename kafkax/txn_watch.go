@@ -9,13 +9,6 @@ import (
 	"example.com/fkinspect/inspect/txn"
 )
 
-// Pauses between samples double from the time that a healthy commit takes. A
-// long watch stretches them further, so that it takes only some dozens.
-const (
-	firstPause, longestPause = 25 * time.Millisecond, 250 * time.Millisecond
-	pausesPerWatch           = 20
-)
-
 // watch takes later samples until every verdict is settled or the time is up.
 func (s *scan) watch(ctx context.Context, waiting func()) *txn.Assessment {
 	budget := s.snapshot.Observe

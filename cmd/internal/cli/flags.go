@@ -113,3 +113,13 @@ func takes(least, most int, hint string) cobra.PositionalArgs {
 		return nil
 	}
 }
+
+// nonBlank refuses an empty value, which is usually a variable that a pipeline forgot to set.
+func nonBlank(target *string) func(string) error {
+	return func(text string) error {
+		if *target = strings.TrimSpace(text); *target == "" {
+			return errors.New("it is empty")
+		}
+		return nil
+	}
+}

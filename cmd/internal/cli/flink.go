@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/spf13/pflag"
 	"golang.org/x/text/encoding/unicode"
@@ -42,16 +41,6 @@ func (f *flinkFlags) register(flags *pflag.FlagSet, usage string) {
 // registerPrefixes adds the flag for commands that must know a job's prefixes.
 func (f *flinkFlags) registerPrefixes(flags *pflag.FlagSet) {
 	namesVar(flags, &f.prefixes, "job-prefix", "the Flink job's transactional id `PREFIX`, if its checkpoint cannot be read from here")
-}
-
-// nonBlank refuses an empty value, which is usually a variable that a pipeline forgot to set.
-func nonBlank(target *string) func(string) error {
-	return func(text string) error {
-		if *target = strings.TrimSpace(text); *target == "" {
-			return errors.New("it is empty")
-		}
-		return nil
-	}
 }
 
 // A flinkTarget is a Flink cluster, and the job on it that is meant, if one is.

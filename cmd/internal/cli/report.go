@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -18,7 +16,6 @@ import (
 	"example.com/fkinspect/inspect/partitions"
 	"example.com/fkinspect/inspect/txn"
 	"example.com/fkinspect/inspect/watermark"
-	"example.com/fkinspect/kb"
 )
 
 // rules describes every check of every subject.
@@ -107,55 +104,4 @@ func (f *reportFlags) report(cmd *cobra.Command, doc *render.Document, connectio
 		return err
 	}
 	return exitFor[doc.Status]
-}
-
-// advise gives each finding the cause and remedy from its article, and its next command.
-func advise(findings []inspect.Finding, connection []string) error {
-	advisers := map[string]*kb.Adviser{}
-	for i := range findings {
-		f := &findings[i]
-		if advisers[f.Check] == nil {
-			adviser, err := kb.NewAdviser(f.Article, f.Check)
-			if err != nil {
-				return err
-			}
-			advisers[f.Check] = adviser
-		}
-		advice, err := advisers[f.Check].Advise(namesOf(f))
-		if err != nil {
-			return err
-		}
-		f.Cause, f.Remedy = advice.Cause, advice.Remedy
-		if len(f.Next) > 0 {
-			f.NextCommand = commandOn(connection, f.Next)
-		}
-	}
-	return nil
-}
-
-// commandOn words a command to paste, with the flags that reach Kafka if it reads Kafka.
-func commandOn(connection, args []string) string {
-	if args[0] == "job" || args[0] == "kb" {
-		connection = nil
-	}
-	return render.CommandLine(slices.Concat([]string{"fkinspect"}, args, connection))
-}
-
-// namesOf returns what an article may quote: the subject's fields, under their
-// JSON names, and the finding's own names.
-func namesOf(f *inspect.Finding) map[string]string {
-	s := f.Subject
-	names := map[string]string{"transactional_id": s.TransactionalID, "prefix": s.Prefix, "group": s.Group, "topic": s.Topic}
-	names["job"], names["operator"] = s.Job, s.Operator
-	if s.Subtask != nil {
-		names["subtask"] = strconv.Itoa(int(*s.Subtask))
-	}
-	if s.Partition != nil {
-		names["partition"] = strconv.Itoa(int(*s.Partition))
-	}
-	if s.ProducerID != nil {
-		names["producer_id"] = strconv.FormatInt(*s.ProducerID, 10)
-	}
-	maps.Copy(names, f.Names)
-	return names
 }

@@ -103,3 +103,20 @@ func version() string {
 	}
 	return cmp.Or(release, info.Main.Version, "(devel)")
 }
+
+// unlessInterrupted lets Ctrl-C end work that waits on a terminal or a pipe.
+func unlessInterrupted[T any](ctx context.Context, work func() (*T, error)) (*T, error) {
+	var result *T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		result, err = work()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return result, err
+	case <-ctx.Done():
+		return nil, errors.New("interrupted")
+	}
+}

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -117,41 +116,4 @@ func widthOf(s string) int {
 		return len(s)
 	}
 	return text.StringWidth(s)
-}
-
-// grid writes a table whose first column holds names. A name that would push
-// the table past the page width gets a line of its own above its row.
-func (p *page) grid(header []string, rows [][]string) {
-	rows = append([][]string{header}, rows...)
-	style := table.StyleDefault
-	style.Options = table.OptionsNoBordersAndSeparators
-	style.Box.PaddingLeft, style.Box.PaddingRight = "  ", ""
-	writer := table.NewWriter()
-	writer.SetStyle(style)
-
-	room := pageWidth - 2
-	for column := 1; column < len(header); column++ {
-		width := 0
-		for _, row := range rows {
-			width = max(width, widthOf(plain(row[column])))
-		}
-		room -= width + 2
-	}
-	longNames := map[int]string{}
-	for i, row := range rows {
-		cells := make(table.Row, len(row))
-		for column, cell := range row {
-			cells[column] = plain(cell)
-		}
-		if i > 0 && widthOf(plain(row[0])) > room {
-			longNames[i], cells[0] = row[0], ""
-		}
-		writer.AppendRow(cells)
-	}
-	for i, line := range strings.Split(writer.Render(), "\n") {
-		if name, ok := longNames[i]; ok {
-			p.paragraph(name)
-		}
-		p.WriteString(strings.TrimRight(line, " ") + "\n")
-	}
 }

@@ -3,7 +3,6 @@ package render
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/jedib0t/go-pretty/v6/text"
@@ -12,9 +11,6 @@ import (
 	"example.com/fkinspect/inspect/checkpoint"
 	"example.com/fkinspect/inspect/txn"
 )
-
-// rowsShown bounds a table that has a row for each subtask or partition.
-const rowsShown = 40
 
 func (p *page) checkpoint(c *checkpoint.Checkpoint) {
 	if c == nil {
@@ -55,20 +51,4 @@ func (p *page) owedTransactions(rows []txn.Row) {
 	listing(p, []string{"OPEN TRANSACTION", "VERDICT", "OWED"}, rows, func(row txn.Row) []string {
 		return []string{*row.TransactionalID, string(row.Verdict), map[bool]string{true: "yes", false: "no"}[*row.Owed]}
 	})
-}
-
-// listing writes a table of the first items, if there are any, and counts the rest.
-func listing[T any](p *page, header []string, items []T, cells func(T) []string) {
-	if len(items) == 0 {
-		return
-	}
-	var rows [][]string
-	for _, item := range items[:min(len(items), rowsShown)] {
-		rows = append(rows, cells(item))
-	}
-	p.section()
-	p.grid(header, rows)
-	if rest := len(items) - len(rows); rest > 0 {
-		p.paragraph("and " + strconv.Itoa(rest) + " more, which -o json lists")
-	}
 }

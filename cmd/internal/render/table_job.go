@@ -59,10 +59,3 @@ func lastCheckpoint(j job.Row) string {
 	}
 	return "none"
 }
-
-func shareOf(share *float64) string {
-	if share == nil {
-		return "-"
-	}
-	return fmt.Sprintf("%.0f%%", *share*100)
-}

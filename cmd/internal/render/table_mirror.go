@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/jedib0t/go-pretty/v6/text"
 
 	"example.com/fkinspect/inspect"
@@ -103,25 +101,4 @@ func (p *page) startOffsets(rows []mirror.StartOffset, restarts []mirror.Restart
 		}
 		rows = rows[n:]
 	}
-}
-
-// partialGrid writes the first rows of a table, and counts the rest.
-func (p *page) partialGrid(header []string, rows, shown int, row func(int) []string) {
-	var lines [][]string
-	for i := range min(rows, shown) {
-		lines = append(lines, row(i))
-	}
-	if rows > 0 {
-		p.grid(header, lines)
-	}
-	if rows > shown {
-		p.paragraph("and " + humanize.Comma(int64(rows-shown)) + " more, which -o json lists")
-	}
-}
-
-func offsetOr(offset *int64, otherwise string) string {
-	if offset == nil {
-		return otherwise
-	}
-	return strconv.FormatInt(*offset, 10)
 }

@@ -98,10 +98,3 @@ func (l lag) String() string {
 		return humanize.Comma(l.records)
 	}
 }
-
-func valueOr[T any](value *T, otherwise T) T {
-	if value == nil {
-		return otherwise
-	}
-	return *value
-}

@@ -31,10 +31,3 @@ func (p *page) prefixes(rows []txn.PrefixRow) {
 	p.heading("PREFIXES")
 	p.grid([]string{"PREFIX", "LIVE", "NAMING", "PAR.", "INTERVAL", "IDS", "IDS/H", "AT EXPIRY"}, lines)
 }
-
-func orUnknown[T any](value *T, word func(T) string) string {
-	if value == nil {
-		return "-"
-	}
-	return word(*value)
-}

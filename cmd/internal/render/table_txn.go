@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/jedib0t/go-pretty/v6/text"
 
@@ -58,9 +57,4 @@ func (p *page) healthyTransactions(rows []txn.Row) {
 	if rest := len(names) - len(lines); rest > 0 {
 		p.paragraph("and " + strconv.Itoa(rest) + " more, which -o json lists")
 	}
-}
-
-// spanOf words a number of seconds.
-func spanOf(seconds float64) string {
-	return inspect.Span(time.Duration(seconds * float64(time.Second)))
 }
