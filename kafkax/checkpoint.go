@@ -10,6 +10,7 @@ import (
 	"example.com/fkinspect/inspect"
 	"example.com/fkinspect/inspect/checkpoint"
 	"example.com/fkinspect/inspect/txn"
+	"example.com/fkinspect/internal/wait"
 )
 
 // commitDelay is how long a running job may take to commit once its checkpoint is complete.
@@ -65,7 +66,7 @@ func (c *Cluster) checkpoint(ctx context.Context, held *checkpoint.Checkpoint, o
 		if _, owing := s.TimeLeft(); !owing {
 			return s, nil
 		}
-		if !s.At.Before(end) || !sleep(ctx, min(pause, time.Until(end))) {
+		if !s.At.Before(end) || !wait.Sleep(ctx, min(pause, time.Until(end))) {
 			s.At = s.At.Add(c.clockErrorFor(ctx, layout, s.IDs)) // the time left depends on it
 			return s, nil
 		}

@@ -11,6 +11,7 @@ import (
 
 	"example.com/fkinspect/inspect"
 	"example.com/fkinspect/inspect/partitions"
+	"example.com/fkinspect/internal/wait"
 )
 
 // standings is one look at groups' offsets and the logs that they point into.
@@ -150,8 +151,5 @@ func (s *standings) boundsOf(p inspect.Partition) *inspect.Bounds {
 
 // watchEnd returns when to stop watching, which leaves time for a last look.
 func (s *standings) watchEnd(ctx context.Context, patience time.Duration) time.Time {
-	if deadline, ok := ctx.Deadline(); ok {
-		patience = min(patience, deadline.Sub(s.at)*3/4)
-	}
-	return s.at.Add(patience)
+	return s.at.Add(wait.Budget(ctx, s.at, patience, 0.75))
 }

@@ -10,6 +10,7 @@ import (
 
 	"example.com/fkinspect/inspect"
 	"example.com/fkinspect/inspect/mirror"
+	"example.com/fkinspect/internal/wait"
 )
 
 // sample takes a fresh look at both logs of each partition.
@@ -116,10 +117,7 @@ func (m *comparison) checkRecopying(ctx context.Context, copies []*mirror.Copy) 
 // timestamps may be event times, or the records released only just now.
 func (m *comparison) watch(ctx context.Context, waiting func()) {
 	late := filter(m.Copies(), func(c *mirror.Copy) bool { return !c.Absent && c.Late(m.MaxLag) && !c.Held() })
-	patience := m.Observe
-	if deadline, ok := ctx.Deadline(); ok {
-		patience = min(patience, time.Until(deadline)/2) // the rest is for the last sample and the start offsets
-	}
+	patience := wait.Budget(ctx, time.Now(), m.Observe, 0.5) // the rest is for the last sample and the start offsets
 	if len(late) == 0 || patience <= 0 || m.Drain {
 		return
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"example.com/fkinspect/internal/wait"
 )
 
 // Pauses between samples double from the time that a healthy commit takes. A
@@ -19,7 +21,7 @@ const readAttempts, rereadPause = 3, 200 * time.Millisecond
 // whileMoving repeats a read during which leadership moved, and returns the last that was not cut short.
 func whileMoving[R any](ctx context.Context, read func() (R, *gapLog, error)) (R, error) {
 	result, gaps, err := read()
-	for attempt := 1; err == nil && gaps.moved && attempt < readAttempts && sleep(ctx, rereadPause); attempt++ {
+	for attempt := 1; err == nil && gaps.moved && attempt < readAttempts && wait.Sleep(ctx, rereadPause); attempt++ {
 		if next, nextGaps, err := read(); err == nil && ctx.Err() == nil {
 			result, gaps = next, nextGaps
 		}
@@ -31,7 +33,7 @@ func whileMoving[R any](ctx context.Context, read func() (R, *gapLog, error)) (R
 // It calls waiting if that takes long enough for a person to notice.
 func pollUntil(ctx context.Context, end time.Time, waiting func(), look func() (settled bool)) {
 	start, waiting := time.Now(), sync.OnceFunc(waiting)
-	for pause := longestPause; sleep(ctx, min(pause, time.Until(end))); {
+	for pause := longestPause; wait.Sleep(ctx, min(pause, time.Until(end))); {
 		began := time.Now()
 		if look() || !time.Now().Before(end) {
 			return

@@ -203,13 +203,3 @@ func (s *scan) noteHidden() {
 		}
 	}
 }
-
-// sleep waits, and reports false if the context ends first.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
-}

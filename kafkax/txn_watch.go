@@ -7,14 +7,12 @@ import (
 
 	"example.com/fkinspect/inspect"
 	"example.com/fkinspect/inspect/txn"
+	"example.com/fkinspect/internal/wait"
 )
 
 // watch takes later samples until every verdict is settled or the time is up.
 func (s *scan) watch(ctx context.Context, waiting func()) *txn.Assessment {
-	budget := s.snapshot.Observe
-	if deadline, ok := ctx.Deadline(); ok {
-		budget = min(budget, time.Until(deadline)*3/4) // the rest is for the last sample and the groups
-	}
+	budget := wait.Budget(ctx, time.Now(), s.snapshot.Observe, 0.75) // the rest is for the last sample and the groups
 	start := time.Now()
 	end := start.Add(budget)
 
@@ -28,7 +26,7 @@ func (s *scan) watch(ctx context.Context, waiting func()) *txn.Assessment {
 		if pause == 8*firstPause && waiting != nil { // sooner would be a flicker
 			waiting()
 		}
-		if !sleep(ctx, min(max(pause, time.Since(start)/pausesPerWatch), time.Until(end))) {
+		if !wait.Sleep(ctx, min(max(pause, time.Since(start)/pausesPerWatch), time.Until(end))) {
 			break
 		}
 		lastGaps = &gapLog{}

@@ -128,13 +128,3 @@ func (m millis) duration() time.Duration {
 	}
 	return time.Duration(m) * time.Millisecond
 }
-
-// pause reports whether the time passed before the context ended.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}

@@ -9,6 +9,7 @@ import (
 
 	"example.com/fkinspect/inspect"
 	"example.com/fkinspect/inspect/job"
+	"example.com/fkinspect/internal/wait"
 )
 
 // Flink answers from a cache of metrics, which may be of any age. A request
@@ -37,20 +38,17 @@ func (r *reader) readMetrics(ctx context.Context, query job.Query, waiting func(
 	if len(meters) == 0 {
 		return
 	}
-	pause(ctx, refreshTakes)
+	wait.Sleep(ctx, refreshTakes)
 	giveUp := time.Now().Add(firstPatience)
 	each(meters, func(m *meter) error { return m.first(ctx, giveUp) })
 	if query.Splits || r.job.MayBeStalled() {
 		each(meters, func(m *meter) error { return m.addSplits(ctx) })
 	}
 
-	budget := query.Observe
-	if deadline, ok := ctx.Deadline(); ok {
-		budget = min(budget, time.Until(deadline)*3/4) // the rest is for the last sample
-	}
+	budget := wait.Budget(ctx, time.Now(), query.Observe, 0.75) // the rest is for the last sample
 	for end := time.Now().Add(budget); r.job.Unsettled() && time.Now().Before(end); {
 		waiting()
-		if !pause(ctx, min(spacing, time.Until(end))) {
+		if !wait.Sleep(ctx, min(spacing, time.Until(end))) {
 			break
 		}
 		each(meters, func(m *meter) error { return m.again(ctx) })
@@ -80,7 +78,7 @@ func each(meters []*meter, read func(*meter) error) {
 
 // first waits for the JobManager to have fresh metrics, and takes the first sample.
 func (m *meter) first(ctx context.Context, giveUp time.Time) error {
-	for wait := refreshTakes; ; wait = min(2*wait, spacing) {
+	for pause := refreshTakes; ; pause = min(2*pause, spacing) {
 		sample, age, err := m.pulse(ctx)
 		switch {
 		case err != nil, len(sample.Subtasks) == 0: // it has just stopped running
@@ -93,7 +91,7 @@ func (m *meter) first(ctx context.Context, giveUp time.Time) error {
 			return nil
 		case time.Now().After(giveUp):
 			return errStale
-		case !pause(ctx, wait):
+		case !wait.Sleep(ctx, pause):
 			return errNoTime
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"example.com/fkinspect/inspect/plan"
+	"example.com/fkinspect/internal/wait"
 	"example.com/fkinspect/kafkax"
 )
 
@@ -114,10 +115,8 @@ func verify(ctx context.Context, look func() (final bool, err error)) error {
 		if final {
 			return doubt{err}
 		}
-		select {
-		case <-ctx.Done():
+		if !wait.Sleep(ctx, pause) {
 			return doubtf("the broker took the request, but when the run ended %w", err)
-		case <-time.After(pause):
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"example.com/fkinspect/cmd/internal/render"
 	"example.com/fkinspect/inspect"
 	"example.com/fkinspect/inspect/mirror"
+	"example.com/fkinspect/internal/wait"
 	"example.com/fkinspect/kafkax"
 )
 
@@ -25,7 +26,7 @@ type mirrorRun struct {
 func newMirrorCommand() *cobra.Command {
 	var run mirrorRun
 	var checkpointPath string
-	var wait time.Duration
+	var drainFor time.Duration
 	cmd := &cobra.Command{
 		Use:   "mirror",
 		Short: "Check a standby cluster, and find where a job must start on it",
@@ -48,7 +49,7 @@ standby alone can tell. MirrorMaker's aliases and topics are discovered.`,
 					return err
 				}
 			}
-			doc, err := run.until(cmd, time.Now().Add(wait))
+			doc, err := run.until(cmd, time.Now().Add(drainFor))
 			if cmd.Context().Err() != nil {
 				return errors.New("interrupted")
 			} else if err != nil {
@@ -61,7 +62,7 @@ standby alone can tell. MirrorMaker's aliases and topics are discovered.`,
 	flags := cmd.Flags()
 	run.standby.register(flags)
 	flags.StringVar(&checkpointPath, "checkpoint", "", "translate the offsets in the checkpoint or savepoint at this `PATH`")
-	durationVar(flags, &wait, "wait", 0, "wait this long for the lag to reach zero, and fail if it does not")
+	durationVar(flags, &drainFor, "wait", 0, "wait this long for the lag to reach zero, and fail if it does not")
 	run.register(cmd)
 	return cmd
 }
@@ -83,10 +84,8 @@ func (r *mirrorRun) until(cmd *cobra.Command, end time.Time) (*render.Document, 
 		}
 		most = max(most, total.Records)
 		status.ShowBar(most-total.Records, most, "waiting record")
-		select {
-		case <-cmd.Context().Done():
+		if !wait.Sleep(cmd.Context(), min(max(drainPause, time.Since(began)), time.Until(end))) {
 			return nil, cmd.Context().Err()
-		case <-time.After(min(max(drainPause, time.Since(began)), time.Until(end))):
 		}
 	}
 }

@@ -21,6 +21,7 @@ import (
 
 	"example.com/fkinspect/cmd/internal/render"
 	"example.com/fkinspect/inspect"
+	"example.com/fkinspect/internal/wait"
 )
 
 // A Round makes a finished report, or fails if nothing could be inspected.
@@ -49,10 +50,7 @@ func Serve(ctx context.Context, listener net.Listener, pause time.Duration, log 
 		if doc, err := round(ctx); ctx.Err() == nil {
 			m.record(doc, err, began)
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(pause):
-		}
+		wait.Sleep(ctx, pause)
 	}
 	_ = server.Close() // Serve has the error, if there is one
 	if err := group.Wait(); !errors.Is(err, http.ErrServerClosed) {
