@@ -17,14 +17,14 @@ import (
 	"example.com/fkinspect/inspect/checkpoint"
 )
 
-// MaxSize is the most that is read of a _metadata file, and again of the files
+// maxSize is the most that is read of a _metadata file, and again of the files
 // beside it that hold source and sink state. All of it is held in memory.
-const MaxSize = 2 << 30
+const maxSize = 2 << 30
 
 const parallelReads = 16
 
 var (
-	errTooLarge  = fmt.Errorf("it is larger than the limit of %s", humanize.IBytes(MaxSize))
+	errTooLarge  = fmt.Errorf("it is larger than the limit of %s", humanize.IBytes(maxSize))
 	errStateFile = errors.New("cannot read a file that holds them")
 )
 
@@ -94,14 +94,14 @@ func decodeMetadata(r io.Reader, size int64) (*metadata, error) {
 		return nil, errors.New("it is empty")
 	case !bytes.HasPrefix(metadataMagic, data.Bytes()):
 		return nil, errNotMetadata
-	case size > MaxSize:
+	case size > maxSize:
 		return nil, errTooLarge
 	}
 	data.Grow(int(size) + bytes.MinRead)
-	if _, err := data.ReadFrom(io.LimitReader(r, MaxSize)); err != nil {
+	if _, err := data.ReadFrom(io.LimitReader(r, maxSize)); err != nil {
 		return nil, err
 	}
-	if data.Len() > MaxSize {
+	if data.Len() > maxSize {
 		return nil, errTooLarge
 	}
 	return parseMetadata(data.Bytes())
@@ -111,14 +111,14 @@ func decodeMetadata(r io.Reader, size int64) (*metadata, error) {
 func (m *metadata) load(read func(handle) ([]byte, error)) {
 	var group errgroup.Group
 	group.SetLimit(parallelReads)
-	budget := int64(MaxSize)
+	budget := int64(maxSize)
 	for _, op := range m.operators {
 		for _, s := range op.streams {
 			if s.file == "" || max(s.states[readerState].count, s.states[writerState].count, s.states[committerState].count) == 0 {
 				continue
 			}
 			if s.start < 0 || s.size <= 0 || s.size > budget {
-				s.err = fmt.Errorf("%w: it claims %d bytes, and the limit for all is %s", errStateFile, s.size, humanize.IBytes(MaxSize))
+				s.err = fmt.Errorf("%w: it claims %d bytes, and the limit for all is %s", errStateFile, s.size, humanize.IBytes(maxSize))
 				continue
 			}
 			budget -= s.size

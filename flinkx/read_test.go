@@ -180,7 +180,7 @@ func TestBadNamesSayWhatIsWrong(t *testing.T) {
 	dir := t.TempDir()
 	huge := filepath.Join(dir, "huge")
 	require.NoError(t, os.WriteFile(huge, metadataMagic, 0o600))
-	require.NoError(t, os.Truncate(huge, MaxSize+1))
+	require.NoError(t, os.Truncate(huge, maxSize+1))
 	require.NoError(t, os.WriteFile(dir+"/empty", nil, 0o600))
 	for name, want := range map[string]string{
 		dir + "/absent":            "no such file",

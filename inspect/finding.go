@@ -92,6 +92,9 @@ func (f *Finding) Note(name, value string) {
 	f.Evidence = append(f.Evidence, Evidence{Name: name, Value: value})
 }
 
+// Suspect marks the finding as only suspected, and says what would settle it.
+func (f *Finding) Suspect(settle string) { f.Confidence, f.Settle = Suspected, settle }
+
 // A BlockedPartition is one that read_committed consumers cannot read to its end.
 type BlockedPartition struct {
 	Partition

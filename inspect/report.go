@@ -3,6 +3,7 @@ package inspect
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // A Gap is something that could not be read. A run with a gap is never clean.
@@ -10,6 +11,11 @@ type Gap struct {
 	Reason GapReason `json:"reason"`
 	Scope  string    `json:"scope"`
 	Detail string    `json:"detail"`
+}
+
+// GapOf returns the gap that an error leaves, in one line.
+func GapOf(reason GapReason, scope string, err error) Gap {
+	return Gap{Reason: reason, Scope: scope, Detail: strings.ReplaceAll(err.Error(), "\n", ". ")}
 }
 
 // GapReason says why something could not be read.

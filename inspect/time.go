@@ -9,3 +9,6 @@ func Later(a, b time.Time) time.Time {
 	}
 	return a
 }
+
+// Seconds returns a duration as a row of a report holds it, to the millisecond.
+func Seconds(d time.Duration) *float64 { return new(float64(d.Milliseconds()) / 1000) }

@@ -49,3 +49,6 @@ func Some(names []string, limit int) string {
 	}
 	return fmt.Sprintf("%s and %s more", strings.Join(names[:limit], ", "), humanize.Comma(int64(len(names)-limit)))
 }
+
+// Percent words a share in whole percent: "97%".
+func Percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }

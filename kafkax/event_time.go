@@ -79,7 +79,7 @@ func (s *sampler) listSplits(ctx context.Context) error {
 		if split.Bounds == nil {
 			continue
 		}
-		position := max(split.Bounds.Start, split.Bounds.Stable)
+		position := split.Bounds.ReadableEnd()
 		if group != "" {
 			position = min(position, max(split.Bounds.Start, split.Committed))
 		}

@@ -38,7 +38,7 @@ func (l *Layout) askGroups(ctx context.Context, names []string, keep func(topic 
 func (l *Layout) requireGroups(ctx context.Context, names []string, keep func(topic string) bool, gaps *gapLog) (map[string]commits, error) {
 	// Until a group first needs one, a cluster has no coordinators at all.
 	unused := isAny(l.Topics[offsetsTopic].Err, kerr.UnknownTopicOrPartition)
-	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	names = inspect.Distinct(names)
 	answers, all := l.askGroups(ctx, names, keep), map[string]commits{}
 	for _, name := range names {
 		switch answer := answers[name]; {

@@ -103,7 +103,7 @@ func (l *Layout) Leader(p inspect.Partition) Leader {
 // Partitions lists the partitions of these topics, in order.
 func (l *Layout) Partitions(topics []string) []inspect.Partition {
 	var partitions []inspect.Partition
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(topics))) {
+	for _, name := range inspect.Distinct(topics) {
 		for number := range l.Topics[name].Leaders {
 			partitions = append(partitions, inspect.Partition{Topic: name, Number: int32(number)})
 		}
@@ -131,13 +131,4 @@ func (c *Cluster) requireTopics(ctx context.Context, layout *Layout, names []str
 		}
 	}
 	return nil
-}
-
-// byTopic groups partition numbers under their topic, as requests list them.
-func byTopic(partitions []inspect.Partition) map[string][]int32 {
-	numbers := map[string][]int32{}
-	for _, p := range partitions {
-		numbers[p.Topic] = append(numbers[p.Topic], p.Number)
-	}
-	return numbers
 }

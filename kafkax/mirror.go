@@ -146,8 +146,7 @@ func (m *comparison) withTransactions() (held []inspect.Partition, withheld []st
 		if c.Held() {
 			held = append(held, c.Partition)
 		}
-		// An emptied log shows no stable offset to lag, and blocks again at its next write.
-		if b := c.Target; b != nil && (b.Stable < b.End || b.End > 0 && b.Start == b.End) {
+		if c.Target != nil && c.Target.MayHoldOpen() {
 			topics[c.Of.Target] = true
 		}
 	}

@@ -2,7 +2,6 @@ package kafkax
 
 import (
 	"errors"
-	"strings"
 
 	"example.com/fkinspect/inspect"
 	"example.com/fkinspect/inspect/mirror"
@@ -30,7 +29,7 @@ func (m *comparison) listGaps() []inspect.Gap {
 
 // ClusterGap words the error that keeps a cluster from being compared at all.
 func ClusterGap(scope string, err error) inspect.Gap {
-	gap := inspect.Gap{Reason: inspect.Unreachable, Scope: scope, Detail: strings.ReplaceAll(err.Error(), "\n", ". ")}
+	gap := inspect.GapOf(inspect.Unreachable, scope, err)
 	if failure, ok := errors.AsType[*ConnectError](err); ok && failure.Step == StepSASL || errors.Is(err, errLockedOut) {
 		gap.Reason = inspect.Denied
 	} else if _, unknown := errors.AsType[*inspect.UnknownNameError](err); unknown || isAny(err, errSameCluster, mirror.ErrAmbiguous) {

@@ -49,7 +49,7 @@ func (m *comparison) translatedTopics(group string) map[string]bool {
 
 // listPositions lists every partition of the topics that a group or the checkpoint reads.
 func (m *comparison) listPositions() {
-	for _, group := range slices.Compact(slices.Sorted(slices.Values(m.Groups))) {
+	for _, group := range inspect.Distinct(m.Groups) {
 		offsets := map[inspect.Partition]*int64{}
 		for p, offset := range m.commits[group] {
 			offsets[p] = &offset
@@ -95,7 +95,7 @@ func (m *comparison) recallOffsets(group string, offsets map[inspect.Partition]*
 }
 
 func (m *comparison) addPositions(reader mirror.Reader, offsets map[inspect.Partition]*int64) {
-	topics, copies := byTopic(slices.Collect(maps.Keys(offsets))), map[inspect.Partition]*mirror.Copy{}
+	topics, copies := inspect.ByTopic(slices.Collect(maps.Keys(offsets))), map[inspect.Partition]*mirror.Copy{}
 	for p := range offsets {
 		copies[p] = &mirror.Copy{Partition: p, Of: &mirror.Topic{Pair: mirror.Pair{Source: p.Topic}}} // until one is found
 	}

@@ -88,7 +88,7 @@ func (l *Layout) offsetsRequest(partitions []inspect.Partition, query offsetQuer
 	if query.readCommitted {
 		req.IsolationLevel = 1
 	}
-	for name, numbers := range byTopic(partitions) {
+	for name, numbers := range inspect.ByTopic(partitions) {
 		leaders := l.Topics[name].Leaders
 		rows := make([]kmsg.ListOffsetsRequestTopicPartition, len(numbers))
 		for i, number := range numbers {

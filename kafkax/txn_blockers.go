@@ -18,7 +18,7 @@ func (c *Cluster) blockers(ctx context.Context, partitions []inspect.Partition, 
 	if len(partitions) == 0 {
 		return nil
 	}
-	query.Topics = slices.Collect(maps.Keys(byTopic(partitions)))
+	query.Topics = slices.Collect(maps.Keys(inspect.ByTopic(partitions)))
 	s, err := c.scan(ctx, query)
 	if err != nil {
 		gaps.failBroker(describeIDs, c.seed, err)

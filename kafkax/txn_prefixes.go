@@ -53,7 +53,7 @@ func (s *scan) readAroundPrefixes(ctx context.Context) {
 		s.readLastWrites(ctx, s.snapshot.Topics, producers)
 	} else if s.snapshot.AbortTimes && aborted {
 		// A log may name no topic. The sink's open transactions then show where it writes.
-		s.readLastWrites(ctx, slices.AppendSeq(slices.Clone(s.snapshot.Topics), maps.Keys(byTopic(elsewhere))), producers)
+		s.readLastWrites(ctx, slices.AppendSeq(slices.Clone(s.snapshot.Topics), maps.Keys(inspect.ByTopic(elsewhere))), producers)
 	}
 }
 
@@ -63,7 +63,7 @@ func (s *scan) readUnnamedTopics(ctx context.Context, partitions []inspect.Parti
 	if len(partitions) == 0 {
 		return
 	}
-	more, err := s.cluster.Layout(ctx, slices.Collect(maps.Keys(byTopic(partitions))))
+	more, err := s.cluster.Layout(ctx, slices.Collect(maps.Keys(inspect.ByTopic(partitions))))
 	if err != nil {
 		s.gaps.failBroker(describeTopic, s.cluster.seed, err)
 		return

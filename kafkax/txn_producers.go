@@ -28,7 +28,7 @@ func (l *Layout) eachProducer(ctx context.Context, partitions []inspect.Partitio
 	read := map[inspect.Partition]bool{}
 	askLeaders(l, partitions, producersPerRequest, readProducers, gaps, func(b *Broker, chunk []inspect.Partition) (struct{}, error) {
 		req := kmsg.NewPtrDescribeProducersRequest()
-		for name, numbers := range byTopic(chunk) {
+		for name, numbers := range inspect.ByTopic(chunk) {
 			req.Topics = append(req.Topics, kmsg.DescribeProducersRequestTopic{Topic: name, Partitions: numbers})
 		}
 		resp, err := req.RequestWith(ctx, b)

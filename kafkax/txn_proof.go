@@ -98,7 +98,7 @@ func (s *scan) gatherProof(ctx context.Context, suspects []txn.Write) proof {
 	var unlogged gapLog
 	p.again, p.reread = s.layout.openWrites(ctx, partitions, &unlogged)
 	p.led = s.layout.offsets(ctx, partitions, endOffset, &unlogged)
-	p.after, _ = s.cluster.Layout(ctx, append(slices.Collect(maps.Keys(byTopic(partitions))), txnStateTopic))
+	p.after, _ = s.cluster.Layout(ctx, append(slices.Collect(maps.Keys(inspect.ByTopic(partitions))), txnStateTopic))
 	return p
 }
 

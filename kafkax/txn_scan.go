@@ -140,8 +140,7 @@ func (s *scan) readPartitions(ctx context.Context, partitions []inspect.Partitio
 func (s *scan) readPinned(ctx context.Context, bounds map[inspect.Partition]inspect.Bounds, gaps *gapLog) {
 	var pinned []inspect.Partition
 	for p, b := range bounds {
-		// An emptied log shows no stable offset to lag, and blocks again at its next write.
-		if emptied := b.End > 0 && b.Start == b.End; b.Stable < b.End || emptied {
+		if b.MayHoldOpen() {
 			s.snapshot.Bounds[p], pinned = b, append(pinned, p)
 		}
 	}

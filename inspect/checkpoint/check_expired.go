@@ -24,7 +24,6 @@ var expiredCheck = inspect.Check[*Snapshot]{
 			f.Summary = fmt.Sprintf("%s now has producer id %d at epoch %d, and not producer id %d.", t.ID, e.ProducerID, e.Epoch, t.ProducerID)
 		}
 		f.Summary += fmt.Sprintf(" Every restore from %s against it will fail.", s)
-		f.Confidence = inspect.Suspected
-		f.Settle = "A checkpoint does not name its cluster. This is certain if the job's sink writes to this one."
+		f.Suspect("A checkpoint does not name its cluster. This is certain if the job's sink writes to this one.")
 	}),
 }

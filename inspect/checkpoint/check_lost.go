@@ -23,8 +23,7 @@ var lostCheck = inspect.Check[*Snapshot]{
 		f.Note("timeout", inspect.Span(e.Timeout))
 		// A pooled id that is committed, used again and then aborted by its own job looks the same.
 		if s.Pools(f.Subject.Prefix) && e.Epoch > t.Epoch {
-			f.Confidence = inspect.Suspected
-			f.Settle = "Pooled ids are reused. If it began after the checkpoint was taken, a later transaction was aborted, and nothing is lost."
+			f.Suspect("Pooled ids are reused. If it began after the checkpoint was taken, a later transaction was aborted, and nothing is lost.")
 		}
 	}),
 }

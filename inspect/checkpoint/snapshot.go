@@ -47,7 +47,7 @@ func (t Transaction) FateAmong(ids map[string]txn.Entry) Fate {
 		return Expired
 	case steps > 1:
 		return Erased
-	case e.State == txn.CompleteCommit || e.State == txn.PrepareCommit:
+	case e.State.Committed():
 		return Committed
 	case e.State == txn.CompleteAbort || e.State.Preparing():
 		return Aborted

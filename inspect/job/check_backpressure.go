@@ -40,16 +40,16 @@ var backpressureCheck = inspect.Check[*Snapshot]{
 		busiest := slices.MaxFunc(busy, func(a, b Subtask) int { return cmp.Compare(a.Busy, b.Busy) })
 		f := j.finding(o)
 		f.Subject.Subtask = &busiest.Index
-		f.Summary = fmt.Sprintf("%s is the bottleneck of %s: it is busy %s of the time, and ", o.label(), j.Label(), percent(busiest.Busy))
+		f.Summary = fmt.Sprintf("%s is the bottleneck of %s: it is busy %s of the time, and ", o.label(), j.Label(), inspect.Percent(busiest.Busy))
 		switch {
 		case o.inputBackpressure() >= backpressured:
-			f.Summary += fmt.Sprintf("its input waits for it %s of the time.", percent(o.inputBackpressure()))
+			f.Summary += fmt.Sprintf("its input waits for it %s of the time.", inspect.Percent(o.inputBackpressure()))
 		case o.Source() && sample.Age >= warmUp && sample.Backlog != nil && *sample.Backlog >= minBacklog:
 			f.Summary += fmt.Sprintf("has %s left to read.", inspect.Count(*sample.Backlog, "record"))
 		case sample.Age >= warmUp && sample.Backlog != nil && busiest.Busy >= saturated:
 			// Kafka's source learns its backlog only as it fetches, which it stops doing when it is behind.
 			f.Summary += "has no time to spare."
-			f.Confidence, f.Settle = inspect.Suspected, "It may only just keep up. See whether its lag grows, with 'fkinspect partitions'."
+			f.Suspect("It may only just keep up. See whether its lag grows, with 'fkinspect partitions'.")
 		default:
 			return nil
 		}

@@ -41,7 +41,7 @@ var checkpointFailingCheck = inspect.Check[*Snapshot]{
 		if c.Last == nil {
 			f.Note("last completed", "none since it was submitted, "+j.ago(j.Submitted))
 		} else {
-			f.Note("last completed", fmt.Sprintf("checkpoint %d, %s", c.Last.ID, j.ago(c.Last.Began.Add(c.Last.Took))))
+			f.Note("last completed", fmt.Sprintf("checkpoint %d, %s", c.Last.ID, j.ago(c.Last.Ended())))
 		}
 		return []inspect.Finding{f}
 	}),
@@ -117,7 +117,7 @@ func (j *Job) cannotTrigger() bool {
 		if attempt.Status == InProgress {
 			return false
 		}
-		quiet = min(quiet, j.Now.Sub(attempt.Began.Add(attempt.Took)))
+		quiet = min(quiet, j.Now.Sub(attempt.Ended()))
 	}
 	return quiet > max(3*(c.Interval+c.MinPause), time.Minute)
 }

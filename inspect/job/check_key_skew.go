@@ -34,10 +34,10 @@ var keySkewCheck = inspect.Check[*Snapshot]{
 		f := j.finding(o)
 		f.Subject.Subtask = &hot.Index
 		f.Summary = fmt.Sprintf("Subtask %d of %s in %s gets %s of the records that its %d subtasks share",
-			hot.Index, o.label(), j.Label(), percent(float64(hot.In)/float64(total)), len(sample.Subtasks))
+			hot.Index, o.label(), j.Label(), inspect.Percent(float64(hot.In)/float64(total)), len(sample.Subtasks))
 		switch {
 		case hot.Busy >= overloaded && sample.Age >= warmUp:
-			f.Summary += fmt.Sprintf(", and is busy %s of the time.", percent(hot.Busy))
+			f.Summary += fmt.Sprintf(", and is busy %s of the time.", inspect.Percent(hot.Busy))
 		case slices.ContainsFunc(o.Inputs, (*Operator).skewed):
 			return nil // the same keys again
 		default:

@@ -37,8 +37,7 @@ var noSlotsCheck = inspect.Check[*Snapshot]{
 				f.Severity = inspect.Info
 				f.Summary += " TaskManagers may still be starting."
 			case j.State == Created:
-				f.Confidence = inspect.Suspected
-				f.Settle = "The adaptive scheduler does not say since when it waits, and pauses like this to rescale. Look again in a minute."
+				f.Suspect("The adaptive scheduler does not say since when it waits, and pauses like this to rescale. Look again in a minute.")
 			}
 			if needed := j.slotsNeeded(); needed > 0 {
 				f.Note("needs", inspect.Count(needed, "slot"))

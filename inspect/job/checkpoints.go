@@ -59,6 +59,9 @@ type Phases struct {
 	Delay, Alignment, Sync, Async time.Duration
 }
 
+// Ended returns when the checkpoint completed or failed.
+func (c Checkpoint) Ended() time.Time { return c.Began.Add(c.Took) }
+
 // Expired reports whether the checkpoint ran out of time.
 func (c Checkpoint) Expired() bool { return strings.Contains(c.Reason, "expired") }
 

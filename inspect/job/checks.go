@@ -85,8 +85,6 @@ func (j *Job) Unsettled() bool {
 
 func (j *Job) ago(t time.Time) string { return inspect.Span(max(0, j.Now.Sub(t))) + " ago" }
 
-func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
-
 func sentence(format string, args ...any) string {
 	s := fmt.Sprintf(format, args...)
 	return strings.ToUpper(s[:1]) + s[1:]

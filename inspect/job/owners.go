@@ -70,7 +70,7 @@ func (j *Job) Standing() string {
 	case c == nil, j.State.Ended():
 		return standing
 	case c.Last != nil:
-		return standing + ", and last completed a checkpoint " + j.ago(c.Last.Began.Add(c.Last.Took))
+		return standing + ", and last completed a checkpoint " + j.ago(c.Last.Ended())
 	case c.Interval == 0:
 		return standing + ", with checkpoints switched off"
 	}

@@ -35,7 +35,7 @@ func (s *Snapshot) Rows() []Row {
 			row.CheckpointInterval = new(c.Interval.Seconds())
 			if last := c.Last; last != nil {
 				row.CheckpointID, row.CheckpointSize = &last.ID, &last.Size
-				row.CheckpointAge = new(max(0, j.Now.Sub(last.Began.Add(last.Took))).Seconds())
+				row.CheckpointAge = new(max(0, j.Now.Sub(last.Ended())).Seconds())
 			}
 		}
 		for _, o := range j.Operators {

@@ -25,7 +25,7 @@ var abortedCheck = inspect.Check[*Snapshot]{
 		default:
 			f.Summary = fmt.Sprintf("The mirror has copied %s up to offset %d, past a transaction that is still open. If that aborts, the standby keeps its records.",
 				c.Partition, proof.Offset)
-			f.Note("last stable offset", itoa(c.Source.Stable))
+			f.Note("last stable offset", fmt.Sprint(c.Source.Stable))
 		}
 	}),
 }

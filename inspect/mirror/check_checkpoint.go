@@ -31,7 +31,7 @@ var checkpointCheck = inspect.Check[*Snapshot]{
 			as(&f, "output")
 			f.Summary = fmt.Sprintf("Checkpoint %d promised %s on the primary. The standby cannot show whether their records arrived.",
 				s.Checkpoint.ID, inspect.Count(n, "transaction"))
-			suspect(&f, "They did not if an output partition's last record is older than the checkpoint.")
+			f.Suspect("They did not if an output partition's last record is older than the checkpoint.")
 			findings = append(findings, f)
 		}
 		return append(findings, eachCopy(wordOutput)(s)...)
@@ -43,7 +43,7 @@ func wordInput(s *Snapshot, p *Position, f *inspect.Finding) {
 		return
 	}
 	as(f, "input")
-	recorded, isRecorded := p.Recorded()
+	recorded, isRecorded := p.recorded()
 	switch {
 	case p.Ahead > 0:
 		f.Summary = fmt.Sprintf("Checkpoint %d is ahead of the mirror: it has read %s of %s that the standby lacks.",
@@ -51,9 +51,9 @@ func wordInput(s *Snapshot, p *Position, f *inspect.Finding) {
 	case p.Source == nil && isRecorded && *p.Offset > recorded+1:
 		f.Summary = fmt.Sprintf("Checkpoint %d seems ahead of the mirror: it has read %s of %s beyond the last that is recorded as copied.",
 			s.Checkpoint.ID, inspect.Count(*p.Offset-recorded-1, "offset"), p.Partition)
-		suspect(f, "MirrorMaker records its position once a minute, even without the primary. Look again after that.")
+		f.Suspect("MirrorMaker records its position once a minute, even without the primary. Look again after that.")
 	}
-	f.Note("checkpoint's offset", itoa(*p.Offset))
+	f.Note("checkpoint's offset", fmt.Sprint(*p.Offset))
 }
 
 func wordOutput(s *Snapshot, c *Copy, f *inspect.Finding) {
@@ -70,7 +70,7 @@ func wordOutput(s *Snapshot, c *Copy, f *inspect.Finding) {
 			amount, s.Checkpoint.ID, c.Partition)
 	case b.Unread > 0 && len(s.Checkpoint.Transactions) > 0 && c.Transactional() && !c.Held():
 		f.Summary = fmt.Sprintf("The backlog of %s is too long to search for what checkpoint %d promised.", c.Partition, s.Checkpoint.ID)
-		suspect(f, "If the job writes to this topic, look again once the mirror has caught up.")
+		f.Suspect("If the job writes to this topic, look again once the mirror has caught up.")
 	default:
 		return
 	}

@@ -34,7 +34,7 @@ var groupOffsetsCheck = inspect.Check[*Snapshot]{
 				wordNoCommit(s, p, &f)
 			}
 			if f.Summary != "" {
-				f.Note("safe start", itoa(*p.Start))
+				f.Note("safe start", fmt.Sprint(*p.Start))
 				findings = append(findings, f)
 			}
 		}
@@ -53,7 +53,7 @@ func wordNoCommit(s *Snapshot, p *Position, f *inspect.Finding) {
 	as(f, "missing")
 	f.Summary += ", and MirrorMaker has not translated it."
 	if s.StandbyHides && len(s.Ledger.Translations) == 0 {
-		suspect(f, "ACLs hide topics on the standby, and MirrorMaker's checkpoints may be among them.")
+		f.Suspect("ACLs hide topics on the standby, and MirrorMaker's checkpoints may be among them.")
 	}
 	if *p.Start == p.Target.Start && (p.Exactness == inspect.Exact || p.Target.Start == p.Target.End) {
 		f.Severity = inspect.Info // it has read nothing that would be replayed
@@ -75,7 +75,7 @@ func wordCommit(s *Snapshot, p *Position, committed int64, f *inspect.Finding) {
 	case committed > *p.Start && translated && committed > translation.Target && !s.PrimaryDown:
 		as(f, "ahead")
 		f.Summary = fmt.Sprintf("%s, beyond MirrorMaker's own translation, and may skip records from there.", subject)
-		suspect(f, "Check whether the group was rewound on the primary, or already runs on the standby.")
+		f.Suspect("Check whether the group was rewound on the primary, or already runs on the standby.")
 	case committed < *p.Start && translated && p.Offset != nil && translation.Source < *p.Offset && s.At.Sub(translation.At) > staleAfter:
 		as(f, "stale")
 		f.Summary = fmt.Sprintf("%s, which was translated %s ago and would replay %s.",

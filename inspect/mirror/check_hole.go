@@ -38,29 +38,29 @@ const compareByHand = "Compare a sequence number or a key in the records on both
 func wordRecreated(c *Copy, f *inspect.Finding) {
 	as(f, "recreated")
 	f.Summary = fmt.Sprintf("%s was deleted and created again: the standby's last record is from an earlier log.", c.Partition)
-	f.Note("end offset", itoa(c.Source.End))
-	if recorded, ok := c.Recorded(); ok {
-		f.Note("MirrorMaker resumes at", itoa(recorded+1))
+	f.Note("end offset", fmt.Sprint(c.Source.End))
+	if recorded, ok := c.recorded(); ok {
+		f.Note("MirrorMaker resumes at", fmt.Sprint(recorded+1))
 	} else {
-		suspect(f, "Check that the standby's topic is a copy of this one, and that nothing else writes to it.")
+		f.Suspect("Check that the standby's topic is a copy of this one, and that nothing else writes to it.")
 	}
 }
 
 func wordOvertaken(c *Copy, f *inspect.Finding) {
 	as(f, "overtaken")
-	f.Note("log starts at", itoa(c.Source.Start))
+	f.Note("log starts at", fmt.Sprint(c.Source.Start))
 	deleted := c.deleted()
 	if deleted == 0 {
 		f.Severity = inspect.Warning
 		f.Summary = fmt.Sprintf("Retention has deleted the last copied record of %s, and perhaps later ones that were never copied.", c.Partition)
-		suspect(f, compareByHand)
+		f.Suspect(compareByHand)
 		return
 	}
 	f.Summary = fmt.Sprintf("Retention deleted %s of %s before the mirror had copied them.", inspect.Count(deleted, "offset"), c.Partition)
-	f.Note("last copied offset", itoa(c.Source.Start-deleted-1))
+	f.Note("last copied offset", fmt.Sprint(c.Source.Start-deleted-1))
 	mayBeMarkers := c.Head.Record == nil || c.Transactional()
-	if _, _, counted := c.SinceSync(); mayBeMarkers || !counted {
-		suspect(f, "They may be markers or aborted records, or copied and not yet recorded. "+compareByHand)
+	if _, _, counted := c.sinceSync(); mayBeMarkers || !counted {
+		f.Suspect("They may be markers or aborted records, or copied and not yet recorded. " + compareByHand)
 	}
 	if mayBeMarkers && deleted <= markerSlack {
 		f.Severity = inspect.Info
@@ -73,9 +73,9 @@ func wordSkipped(c *Copy, f *inspect.Finding) {
 	if resumed := c.Head.Resumed; resumed != nil {
 		f.Summary = fmt.Sprintf("The mirror skipped offsets %d to %d of %s, which the primary still has.", c.Head.Offset, *resumed-1, c.Partition)
 	}
-	f.Note("standby's log starts at", itoa(c.Target.Start))
+	f.Note("standby's log starts at", fmt.Sprint(c.Target.Start))
 	if c.Of.TargetSettings == nil {
-		suspect(f, "Compaction on the standby looks the same. Check the cleanup.policy of "+c.Of.Target+".")
+		f.Suspect("Compaction on the standby looks the same. Check the cleanup.policy of " + c.Of.Target + ".")
 	}
 }
 
@@ -102,10 +102,10 @@ func wordJump(c *Copy, f *inspect.Finding) {
 				continue
 			}
 			f.Severity = inspect.Warning
-			suspect(f, "An aborted transaction leaves the same jump. "+compareByHand)
+			f.Suspect("An aborted transaction leaves the same jump. " + compareByHand)
 		}
 		as(f, "overtaken")
 		f.Summary = fmt.Sprintf("Retention overtook the mirror on %s: it skipped %s before offset %d.", c.Partition, inspect.Count(jumped, "offset"), to.Source)
-		f.Note("hole on the standby before offset", itoa(to.Target))
+		f.Note("hole on the standby before offset", fmt.Sprint(to.Target))
 	}
 }

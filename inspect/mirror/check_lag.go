@@ -47,9 +47,9 @@ func wordLag(s *Snapshot, c *Copy, f *inspect.Finding) {
 	}
 	f.Summary += "."
 	if match := c.Match(); match != nil {
-		f.Note("last copied offset", itoa(match.Offset))
+		f.Note("last copied offset", fmt.Sprint(match.Offset))
 	}
-	f.Note("end offset", itoa(c.Source.End))
+	f.Note("end offset", fmt.Sprint(c.Source.End))
 
 	estimate, moving := c.estimate()
 	// A commit may have waited behind another writer's transaction, but not for longer than a checkpoint.
@@ -58,7 +58,7 @@ func wordLag(s *Snapshot, c *Copy, f *inspect.Finding) {
 	case c.Held():
 		as(f, "held")
 		f.Summary += " They are behind an open transaction."
-		f.Note("last stable offset", itoa(c.Source.Stable))
+		f.Note("last stable offset", fmt.Sprint(c.Source.Stable))
 		f.Next = []string{"txn", "--topic", c.Topic}
 		if lenient {
 			f.Severity = inspect.Info // mirror-stalled speaks if the transaction is unhealthy
@@ -78,11 +78,11 @@ func wordLag(s *Snapshot, c *Copy, f *inspect.Finding) {
 	default:
 		as(f, "stopped")
 		if !lag.Proven {
-			suspect(f, "Their timestamps may be event times. Watch whether the mirror keeps up, with --observe.")
+			f.Suspect("Their timestamps may be event times. Watch whether the mirror keeps up, with --observe.")
 		}
 	}
 	if b := c.Backlog; b.Ambiguous || c.Recopying || b.Committed == 0 {
-		suspect(f, "The count is only a bound, and may be of records that are copied or not committed. Look again once the mirror is idle.")
+		f.Suspect("The count is only a bound, and may be of records that are copied or not committed. Look again once the mirror is idle.")
 	}
 	if beat, ok := s.Ledger.Heartbeats[c.Of.Alias]; ok {
 		f.Note("last mirrored heartbeat", inspect.Moment(beat))

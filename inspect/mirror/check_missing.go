@@ -48,14 +48,14 @@ func unmirrored(s *Snapshot, pair Pair) inspect.Finding {
 		// Without MirrorMaker's offsets, nothing says that it was never mirrored. Registries and the like begin with "_".
 		as(&f, "named")
 		f.Severity = inspect.Warning
-		suspect(&f, "If it should be a copy, name it with --topic. If not, name the others.")
+		f.Suspect("If it should be a copy, name it with --topic. If not, name the others.")
 	default:
 		as(&f, "unnamed")
 		f.Severity = inspect.Info
 	}
 	if s.StandbyHides && pair.Target == "" {
 		f.Severity = inspect.Info // a gap says so too, and keeps the run from passing
-		suspect(&f, "ACLs hide topics on the standby, and its copy may be one of them.")
+		f.Suspect("ACLs hide topics on the standby, and its copy may be one of them.")
 	}
 	return f
 }

@@ -1,10 +1,6 @@
 package mirror
 
-import (
-	"strconv"
-
-	"example.com/fkinspect/inspect"
-)
+import "example.com/fkinspect/inspect"
 
 // Checks lists every check of a mirror, causes before their effects.
 var Checks = inspect.Checks[*Snapshot]{
@@ -57,8 +53,6 @@ func as(f *inspect.Finding, kind string) {
 	f.Problem += " " + kind
 }
 
-func suspect(f *inspect.Finding, settle string) { f.Confidence, f.Settle = inspect.Suspected, settle }
-
 // records words a count that may be a bound.
 func (l Lag) records() string {
 	if l.Exactness == inspect.AtMost {
@@ -66,5 +60,3 @@ func (l Lag) records() string {
 	}
 	return inspect.Count(l.Records, "committed record")
 }
-
-func itoa(n int64) string { return strconv.FormatInt(n, 10) }

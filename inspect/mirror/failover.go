@@ -58,7 +58,7 @@ func (s *Snapshot) Failover(report inspect.Report) *Failover {
 		f.Lag = &total.Records
 	}
 	if total.Dated {
-		f.LossSeconds = seconds(total.Age)
+		f.LossSeconds = inspect.Seconds(total.Age)
 	}
 	for _, t := range s.Mirrored {
 		f.LastHeartbeat = inspect.Later(f.LastHeartbeat, s.Ledger.Heartbeats[t.Alias])

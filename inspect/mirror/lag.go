@@ -61,7 +61,7 @@ func (c *Copy) watchedUntil() time.Time {
 
 // lostUncounted reports whether retention may have deleted uncopied records, and nothing says how many.
 func (c *Copy) lostUncounted() bool {
-	_, recorded := c.Recorded()
+	_, recorded := c.recorded()
 	return c.mismatch() == trimmed && !recorded && c.Source.Start < c.Source.End
 }
 

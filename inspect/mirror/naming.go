@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"example.com/fkinspect/inspect"
 )
 
 // ErrAmbiguous says that several clusters are mirrored to the standby, and any could be the primary.
@@ -69,7 +71,7 @@ func (c Catalogue) Pairs(wanted, read []string) ([]Pair, error) {
 	}
 
 	var pairs []Pair
-	for _, topic := range slices.Compact(slices.Sorted(slices.Values(wanted))) {
+	for _, topic := range inspect.Distinct(wanted) {
 		candidates := found[topic]
 		if len(c.OwnAliases) > 0 && len(candidates) > 1 {
 			own := slices.DeleteFunc(slices.Clone(candidates), func(p Pair) bool { return !slices.Contains(c.OwnAliases, p.Alias) })

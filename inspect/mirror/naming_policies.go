@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"example.com/fkinspect/inspect"
 )
 
 // aliases lists the names that the primary may have on the standby.
@@ -18,7 +20,7 @@ func (c Catalogue) aliases() []string {
 			aliases = append(aliases, alias)
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(aliases)))
+	return inspect.Distinct(aliases)
 }
 
 // prefixed finds the standby's topics that are named after an alias and a topic of the primary.

@@ -30,7 +30,7 @@ type Reader struct {
 
 // StartAt sets the start, within the standby's log.
 func (p *Position) StartAt(offset int64, exactness inspect.Exactness) {
-	p.Start, p.Exactness = new(min(max(offset, p.Target.Start), max(p.Target.Stable, p.Target.Start))), exactness
+	p.Start, p.Exactness = new(min(max(offset, p.Target.Start), p.Target.ReadableEnd())), exactness
 }
 
 // Anchor returns the latest offset on the standby that MirrorMaker's own topics

@@ -20,7 +20,7 @@ func (c *Copy) Hints() []int64 {
 	if c.Flushed != nil {
 		hints = append(hints, *c.Flushed)
 	}
-	if sync, ok := c.NewestSync(); ok {
+	if sync, ok := c.newestSync(); ok {
 		hints = append(hints, sync.Source)
 	}
 	if c.Before != nil && c.Before.Backlog != nil && c.Before.Backlog.Match != nil {
@@ -29,18 +29,18 @@ func (c *Copy) Hints() []int64 {
 	return hints
 }
 
-// NewestSync returns the last sync, unless it points beyond the target's log.
-func (c *Copy) NewestSync() (Sync, bool) {
+// newestSync returns the last sync, unless it points beyond the target's log.
+func (c *Copy) newestSync() (Sync, bool) {
 	if len(c.Syncs) == 0 || c.Target == nil || c.Syncs[len(c.Syncs)-1].Target >= c.Target.End {
 		return Sync{}, false
 	}
 	return c.Syncs[len(c.Syncs)-1], true
 }
 
-// SinceSync counts the records that the target has after that of the newest sync.
+// sinceSync counts the records that the target has after that of the newest sync.
 // That is not known if markers take up some of its offsets.
-func (c *Copy) SinceSync() (sync Sync, records int64, ok bool) {
-	sync, ok = c.NewestSync()
+func (c *Copy) sinceSync() (sync Sync, records int64, ok bool) {
+	sync, ok = c.newestSync()
 	if !ok || c.Last == nil || c.Last.Transactional || c.Last.Offset < sync.Target {
 		return Sync{}, 0, false
 	}
@@ -52,14 +52,14 @@ func (c *Copy) Place() (from, skip int64, ok bool) {
 	if c.Last.Transactional && c.Flushed != nil { // an exactly-once mirror commits its offset with its records
 		return *c.Flushed, 0, *c.Flushed >= c.Source.Start
 	}
-	sync, records, ok := c.SinceSync()
+	sync, records, ok := c.sinceSync()
 	return sync.Source, records, ok && sync.Source >= c.Source.Start && !c.Of.SourceSettings.Compacted()
 }
 
-// Recorded returns the furthest source offset that MirrorMaker's own topics show as copied.
-func (c *Copy) Recorded() (int64, bool) {
+// recorded returns the furthest source offset that MirrorMaker's own topics show as copied.
+func (c *Copy) recorded() (int64, bool) {
 	offsets := c.Hints()
-	if sync, records, ok := c.SinceSync(); ok {
+	if sync, records, ok := c.sinceSync(); ok {
 		offsets = append(offsets, sync.Source+records)
 	}
 	if len(offsets) == 0 {
@@ -110,7 +110,7 @@ func (c *Copy) mismatch() mismatch {
 	if !c.Unmatched {
 		return noMismatch
 	}
-	recorded, isRecorded := c.Recorded()
+	recorded, isRecorded := c.recorded()
 	allNewer := c.Head.Record != nil && !c.Last.Restamped && c.Head.Millis > c.Last.Millis
 	switch {
 	case c.Flushed != nil && *c.Flushed >= c.Source.End, c.Source.End == 0:
@@ -139,7 +139,7 @@ func (c *Copy) CountFrom() (offset int64, ambiguous, ok bool) {
 	if c.Absent || c.Target.Stable == 0 {
 		return c.Source.Start, false, true // whatever was recorded, none of it is here
 	}
-	recorded, _ := c.Recorded()
+	recorded, _ := c.recorded()
 	if len(c.Hints()) == 0 {
 		recorded = -1
 	}
@@ -148,7 +148,7 @@ func (c *Copy) CountFrom() (offset int64, ambiguous, ok bool) {
 
 // deleted counts the offsets that the source's retention removed before they were known to be copied.
 func (c *Copy) deleted() int64 {
-	if recorded, ok := c.Recorded(); ok && c.mismatch() == trimmed {
+	if recorded, ok := c.recorded(); ok && c.mismatch() == trimmed {
 		return max(0, c.Source.Start-recorded-1)
 	}
 	return 0

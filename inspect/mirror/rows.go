@@ -31,11 +31,11 @@ func (s *Snapshot) Rows() []Row {
 			row.Lag = &lag.Records
 		}
 		if lag.Dated {
-			row.LagSeconds = seconds(lag.Age)
+			row.LagSeconds = inspect.Seconds(lag.Age)
 		}
 		if match := c.Match(); match != nil {
 			row.CopiedOffset = &match.Offset
-		} else if recorded, ok := c.Recorded(); ok {
+		} else if recorded, ok := c.recorded(); ok {
 			row.CopiedOffset = &recorded
 		}
 		if c.Target != nil && !c.Absent {
@@ -73,5 +73,3 @@ func (s *Snapshot) StartOffsets() []StartOffset {
 	}
 	return rows
 }
-
-func seconds(d time.Duration) *float64 { return new(float64(d.Milliseconds()) / 1000) }

@@ -40,11 +40,11 @@ func cadenceOf(g *Group, reading *job.Reading, now time.Time) cadence {
 			}
 		}
 		if len(gaps) >= 2 {
-			intervals = append(intervals, max(median(gaps), time.Millisecond))
+			intervals = append(intervals, max(inspect.LowerMedian(gaps), time.Millisecond))
 		}
 	}
-	if c.regular = len(intervals) > 0; !overdue(c.last, median(intervals), now) {
-		c.interval = median(intervals)
+	if c.regular = len(intervals) > 0; !overdue(c.last, inspect.LowerMedian(intervals), now) {
+		c.interval = inspect.LowerMedian(intervals)
 	}
 	return c
 }
@@ -54,7 +54,7 @@ func checkpointed(j *job.Job, now time.Time) time.Time {
 		return time.Time{}
 	}
 	last, pace := j.Checkpoints.Last, j.Pace()
-	switch completed := last.Began.Add(last.Took); {
+	switch completed := last.Ended(); {
 	case overdue(completed, pace, now):
 		return time.Time{}
 	case now.Sub(completed) < commitDelay:
@@ -121,13 +121,4 @@ func progressOf(p *Position, c cadence, watched time.Duration) progress {
 		}
 	}
 	return result
-}
-
-// median returns the lower median, or zero of nothing. It sorts the values.
-func median[N ~int64](values []N) N {
-	if len(values) == 0 {
-		return 0
-	}
-	slices.Sort(values)
-	return values[(len(values)-1)/2]
 }

@@ -29,7 +29,7 @@ var blockedCheck = inspect.Check[*Assessment]{
 		f.Subject.TransactionalID, f.Subject.Prefix, f.Subject.ProducerID = cause.Subject.TransactionalID, cause.Subject.Prefix, cause.Subject.ProducerID
 		f.Problem = cause.Check + " " + cause.Problem
 		f.Summary = fmt.Sprintf("Group %s cannot read %s past offset %d, because %s is still open there.",
-			p.reader.Name, p.Partition, max(p.Bounds.Stable, p.Bounds.Start), culprit)
+			p.reader.Name, p.Partition, p.Bounds.ReadableEnd(), culprit)
 		f.Blocked = []inspect.BlockedPartition{{Partition: p.Partition, Withheld: new(p.Bounds.Withheld())}}
 		f.Note(cause.Check, cause.Summary)
 		f.Next = []string{"txn", "--topic", p.Topic}
@@ -37,7 +37,7 @@ var blockedCheck = inspect.Check[*Assessment]{
 }
 
 func (p *place) blocker() *inspect.Finding {
-	if p.Bounds.Withheld() == 0 || p.Committed > max(p.Bounds.Stable, p.Bounds.Start) {
+	if p.Bounds.Withheld() == 0 || p.Committed > p.Bounds.ReadableEnd() {
 		return nil
 	}
 	return p.reader.snapshot.Blockers[p.Partition]

@@ -35,8 +35,7 @@ var overrunCheck = inspect.Check[*Assessment]{
 		if plainTopic := p.Backlog.Found && !p.Backlog.Transactional; plainTopic || lost > fewOffsets {
 			return
 		}
-		f.Confidence = inspect.Suspected
-		f.Settle = "They may have been transaction markers, which hold no data. Look for an offset reset in the job's log."
+		f.Suspect("They may have been transaction markers, which hold no data. Look for an offset reset in the job's log.")
 		if caughtUp := p.reader.cadence.interval > 0 && !p.behind(); lost == 1 || caughtUp {
 			f.Severity = inspect.Info
 		}

@@ -67,10 +67,8 @@ func skewBy(places []*place, offsets func(*place) int64) skew {
 	}
 	result.offsets = slices.Max(counts)
 	hottest := slices.Index(counts, result.offsets)
-	if used := slices.DeleteFunc(slices.Delete(counts, hottest, hottest+1), func(n int64) bool { return n == 0 }); len(used) > 0 {
-		slices.Sort(used)
-		result.typical = used[len(used)/2]
-	}
+	used := slices.DeleteFunc(slices.Delete(counts, hottest, hottest+1), func(n int64) bool { return n == 0 })
+	result.typical = inspect.UpperMedian(used)
 	if len(places) > 1 && result.offsets >= max(MinHotOffsets, hotRatio*result.typical) {
 		result.hot = places[hottest]
 	}

@@ -30,8 +30,7 @@ var stalledCheck = inspect.Check[*Assessment]{
 
 		f.Confidence, f.Settle = inspect.Confirmed, ""
 		if sibling.progress.moves == 1 {
-			f.Confidence = inspect.Suspected
-			f.Settle = "Subtasks commit at slightly different times. Watch for two checkpoints with --observe."
+			f.Suspect("Subtasks commit at slightly different times. Watch for two checkpoints with --observe.")
 		}
 	}),
 }

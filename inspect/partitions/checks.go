@@ -2,7 +2,6 @@ package partitions
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"example.com/fkinspect/inspect"
@@ -47,14 +46,14 @@ func (p *place) finding() inspect.Finding {
 		Subject:    inspect.Subject{Group: p.reader.Name, Topic: p.Topic, Partition: &p.Number},
 	}
 	if p.Committed != NoCommit {
-		f.Note("committed", itoa(p.Committed))
+		f.Note("committed", fmt.Sprint(p.Committed))
 	}
-	f.Note("log", itoa(p.Bounds.Start)+" to "+itoa(p.Bounds.End))
+	f.Note("log", fmt.Sprint(p.Bounds.Start)+" to "+fmt.Sprint(p.Bounds.End))
 	reading := p.reader.snapshot.Reading
 	if split, reads := reading.Split(p.Partition); reads {
 		f.Subject.JobID, f.Subject.Job = reading.Job.ID, reading.Job.Name
 		if split.Next > 0 {
-			f.Note(reading.Job.Label(), "has read up to "+itoa(split.Next))
+			f.Note(reading.Job.Label(), "has read up to "+fmt.Sprint(split.Next))
 		}
 	}
 	return f
@@ -88,5 +87,3 @@ func (b Backlog) Size() string {
 	}
 	return "up to " + inspect.Count(b.Records, "record")
 }
-
-func itoa(n int64) string { return strconv.FormatInt(n, 10) }

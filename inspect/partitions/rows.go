@@ -46,7 +46,7 @@ func (p *Position) row(group string, now time.Time) Row {
 	if p.Backlog.Records == 0 {
 		row.LagSeconds = new(0.0)
 	} else if first := p.Backlog.Timestamp; !first.IsZero() {
-		row.LagSeconds = new(float64(max(0, now.Sub(first).Milliseconds())) / 1000)
+		row.LagSeconds = inspect.Seconds(max(0, now.Sub(first)))
 	}
 	return row
 }

@@ -58,7 +58,7 @@ func newPlanner(s *txn.Snapshot, c *checkpoint.Checkpoint) *planner {
 func (p *planner) actionOn(verb Verb, t *txn.Transaction) Action {
 	a := Action{
 		Verb: verb, TransactionalID: &t.ID, ProducerID: &t.ProducerID, Epoch: &t.Epoch,
-		Age: new(float64(t.Age.Milliseconds()) / 1000), Partitions: t.Partitions, Entry: t.Entry,
+		Age: inspect.Seconds(t.Age), Partitions: t.Partitions, Entry: t.Entry,
 	}
 	for _, partition := range t.Partitions {
 		if write, open := p.writes[txn.Writer{ProducerID: t.ProducerID, Partition: partition}]; open {

@@ -60,8 +60,7 @@ func (p *planner) laterCommit(prefix string) (id string) {
 	line := p.timeline(prefix)
 	for l, slots := range p.lanes {
 		for _, s := range slots {
-			committed := s.State == txn.CompleteCommit || s.State == txn.PrepareCommit
-			if l.prefix == prefix && committed && line.precedes(l.subtask, s) && (id == "" || s.ID < id) {
+			if l.prefix == prefix && s.State.Committed() && line.precedes(l.subtask, s) && (id == "" || s.ID < id) {
 				id = s.ID
 			}
 		}

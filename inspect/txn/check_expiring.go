@@ -21,7 +21,7 @@ var expiringCheck = inspect.Check[*Assessment]{
 		} else {
 			f.Summary = fmt.Sprintf("The broker may abort %s at any moment: it timed out %s ago.", t.ID, inspect.Span(-left))
 		}
-		if t.Sink != nil || IsLegacy(t.ID) {
+		if t.Sink != nil || isLegacy(t.ID) {
 			f.Severity = inspect.Critical
 			f.Summary += " If a completed checkpoint has promised its records, they are then lost, and Flink will not write them again."
 		} else {
@@ -30,7 +30,7 @@ var expiringCheck = inspect.Check[*Assessment]{
 		}
 		f.Note("timeout", inspect.Span(t.Timeout))
 		if records := a.recordsAtMost(t); records > 0 {
-			f.Note("records at stake", "at most "+itoa(records))
+			f.Note("records at stake", "at most "+fmt.Sprint(records))
 		}
 		f.Next = lookAgain(f)
 		if a.upgrades(t.Name.Prefix) {

@@ -29,9 +29,9 @@ var hangingCheck = inspect.Check[*Assessment]{
 
 func (a *Assessment) hangFinding(o Orphan) inspect.Finding {
 	f := a.findingOn(o.Owner.ID, o.ProducerID, []Writer{o.Writer})
-	f.Severity, f.Confidence, f.Problem = inspect.Critical, inspect.Confirmed, "producer "+itoa(o.ProducerID)
+	f.Severity, f.Confidence, f.Problem = inspect.Critical, inspect.Confirmed, "producer "+fmt.Sprint(o.ProducerID)
 
-	who, coordinator := "Producer "+itoa(o.ProducerID), "no transactional id has this producer id"
+	who, coordinator := "Producer "+fmt.Sprint(o.ProducerID), "no transactional id has this producer id"
 	if o.Owner.State != Absent {
 		who, coordinator = o.Owner.ID, fmt.Sprintf("%s at epoch %d, without this partition", o.Owner.State, o.Owner.Epoch)
 	}
@@ -42,13 +42,13 @@ func (a *Assessment) hangFinding(o Orphan) inspect.Finding {
 		f.Summary += fmt.Sprintf(" Consumers of group %s cannot fetch their committed offsets.", inspect.Some(pending, 3))
 	}
 
-	f.Note("producer id", itoa(o.ProducerID))
-	f.Note("epoch", itoa(o.Epoch))
-	f.Note("first offset", itoa(o.StartOffset))
+	f.Note("producer id", fmt.Sprint(o.ProducerID))
+	f.Note("epoch", fmt.Sprint(o.Epoch))
+	f.Note("first offset", fmt.Sprint(o.StartOffset))
 	f.Note("coordinator", coordinator)
 	if bounds, read := a.Bounds[o.Partition]; read && o.StartOffset < bounds.Start {
-		f.Note("log start", itoa(bounds.Start)+", so deleting records did not end it")
+		f.Note("log start", fmt.Sprint(bounds.Start)+", so deleting records did not end it")
 	}
-	f.Next = []string{"abort", "--topic", o.Partition.Topic, "--partition", itoa(o.Partition.Number), "--dry-run"}
+	f.Next = []string{"abort", "--topic", o.Partition.Topic, "--partition", fmt.Sprint(o.Partition.Number), "--dry-run"}
 	return f
 }

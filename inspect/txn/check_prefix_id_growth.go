@@ -37,7 +37,7 @@ var idGrowthCheck = inspect.Check[*Assessment]{
 			f.Summary = fmt.Sprintf("Prefix %s adds %s an hour. Brokers keep each for %s, so they will hold %s for it.",
 				row.Prefix, inspect.Count(*row.IDsPerHour, "id"), inspect.Span(a.idExpiry()), inspect.Count(*row.ProjectedIDs, "id"))
 			f.Note("held now", inspect.Count(row.IDs, "id"))
-			f.Note("parallelism", itoa(*row.Parallelism))
+			f.Note("parallelism", fmt.Sprint(*row.Parallelism))
 			a.Sinks[row.Prefix].noteInterval(&f)
 			findings = append(findings, f)
 		}

@@ -30,15 +30,14 @@ var inUseCheck = inspect.Check[*Assessment]{
 			f.Summary = fmt.Sprintf("The job under prefix %s writes none of the topics given, so it is not the job that is being replaced.", s.Prefix)
 			f.Names, f.Next = map[string]string{"other_topics": "yes"}, []string{"txn", "--prefix", s.Prefix, "--ids"}
 			if s.Life == Unsettled {
-				f.Confidence, f.Settle = inspect.Suspected, "It may have just stopped. Watch for longer with --observe."
+				f.Suspect("It may have just stopped. Watch for longer with --observe.")
 			}
 			return a.writesElsewhere(s) && (s.Life == Running || s.Life == Unsettled && len(s.Open) > 0)
 		case s.Life == Running:
 			f.Summary = fmt.Sprintf("A running job is using prefix %s.", s.Prefix)
 		case s.Life == Unsettled:
 			f.Summary = fmt.Sprintf("A job under prefix %s is running, or stopped too recently to tell.", s.Prefix)
-			f.Confidence = inspect.Suspected
-			f.Settle = "Give --observe three checkpoint intervals. If the ids do not show the interval, give --checkpoint-interval too."
+			f.Suspect("Give --observe three checkpoint intervals. If the ids do not show the interval, give --checkpoint-interval too.")
 		case s.Life == Stopped:
 			f.Summary = fmt.Sprintf("Prefix %s was used by a job that has stopped and left nothing open.", s.Prefix)
 			f.Severity, f.Names, f.Next = inspect.Info, map[string]string{"stopped": "yes"}, nil

@@ -23,7 +23,7 @@ var restartLoopCheck = inspect.Check[*Assessment]{
 		f.Summary = fmt.Sprintf("The job under prefix %s keeps restarting, and commits nothing.", s.Prefix)
 		f.Note("restarts since its last commit", fmt.Sprint("at least ", max(s.restartsSeen(), s.restartsRecorded())))
 		if s.restartsSeen() == 0 {
-			f.Confidence, f.Settle = inspect.Suspected, "It may have recovered or been cancelled since. Watch for longer with --observe."
+			f.Suspect("It may have recovered or been cancelled since. Watch for longer with --observe.")
 		}
 		a.adviseDeploy(s, f)
 		return true

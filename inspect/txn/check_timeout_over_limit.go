@@ -33,7 +33,7 @@ var overLimitCheck = inspect.Check[*Assessment]{
 				inspect.Span(timeout), inspect.Span(limit))
 			f.Note("refused by", inspect.Some(refusing, 3))
 			if a.Deploy.Timeout == 0 {
-				f.Confidence, f.Settle = inspect.Suspected, "Give the job's own value with --transaction-timeout."
+				f.Suspect("Give the job's own value with --transaction-timeout.")
 			}
 			if timeout == 0 {
 				f.Severity = inspect.Info

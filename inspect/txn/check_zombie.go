@@ -36,7 +36,7 @@ var zombieCheck = inspect.Check[*Assessment]{
 		default:
 			f.Summary += "its producer shows no sign of life."
 		}
-		if IsLegacy(t.ID) {
+		if isLegacy(t.ID) {
 			f.Names = map[string]string{"legacy": "yes"}
 		}
 		if t.unchanged > 0 {

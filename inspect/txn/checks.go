@@ -2,7 +2,6 @@ package txn
 
 import (
 	"slices"
-	"strconv"
 
 	"example.com/fkinspect/inspect"
 )
@@ -100,5 +99,3 @@ func lookAgain(f *inspect.Finding) []string {
 	}
 	return args
 }
-
-func itoa[N ~int16 | ~int32 | ~int64](n N) string { return strconv.FormatInt(int64(n), 10) }

@@ -24,7 +24,7 @@ func (found *signs) findUnsteady(l lane) {
 			if entry.State.aborted() {
 				aborts = append(aborts, entry)
 				found.add(broken, entry, "%s was aborted", entry.ID)
-			} else if entry.State.committed() {
+			} else if entry.State.Committed() {
 				commits = append(commits, entry)
 			}
 		}

@@ -14,7 +14,7 @@ func (q Query) gated() []string {
 	if q.Deploy == nil {
 		return nil
 	}
-	return slices.Compact(slices.Sorted(slices.Values(q.Prefixes)))
+	return inspect.Distinct(q.Prefixes)
 }
 
 // eachGated returns a judge that offers a finding for each of those prefixes that has ids.

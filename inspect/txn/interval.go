@@ -3,6 +3,8 @@ package txn
 import (
 	"slices"
 	"time"
+
+	"example.com/fkinspect/inspect"
 )
 
 const (
@@ -37,7 +39,8 @@ func (s *Sink) estimateInterval() (interval time.Duration, rough bool) {
 			break
 		}
 	}
-	if interval = median(estimates); interval > s.newest.last.Timeout {
+	// The higher median errs on the side of patience.
+	if interval = inspect.UpperMedian(estimates); interval > s.newest.last.Timeout {
 		return 0, false // that was an outage, as such a job could never commit
 	}
 	return interval, rough
@@ -56,7 +59,7 @@ func slopes(byStart lane) (all []time.Duration, widest int64) {
 			steps = append(steps, step)
 		}
 	}
-	usual := median(steps)
+	usual := inspect.UpperMedian(steps)
 
 	runStart := 0
 	for i := 1; i < len(byStart); i++ {
@@ -72,13 +75,3 @@ func slopes(byStart lane) (all []time.Duration, widest int64) {
 }
 
 func slope(a, b slot) time.Duration { return b.last.Start.Sub(a.last.Start) / time.Duration(b.n-a.n) }
-
-// median returns the middle value, the higher of two, or zero if there is none.
-// The higher errs on the side of patience.
-func median(values []time.Duration) time.Duration {
-	if len(values) == 0 {
-		return 0
-	}
-	slices.Sort(values)
-	return values[len(values)/2]
-}

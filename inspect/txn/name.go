@@ -32,9 +32,9 @@ func (n Name) String() string {
 	return n.Prefix + "-" + strconv.Itoa(int(n.Subtask)) + "-" + strconv.FormatInt(n.N, 10)
 }
 
-// IsLegacy reports whether the id has the default shape of the legacy
+// isLegacy reports whether the id has the default shape of the legacy
 // FlinkKafkaProducer: task name, operator id, number.
-func IsLegacy(id string) bool {
+func isLegacy(id string) bool {
 	rest, _, ok := cutNumber(id, 64)
 	return ok && endsInOperatorID(rest)
 }

@@ -31,8 +31,8 @@ func TestParseName(t *testing.T) {
 		assert.Equal(t, want, got, id)
 		assert.Equal(t, want != Name{}, ok, id)
 	}
-	assert.True(t, IsLegacy("Sink: out-"+operatorID+"-4"))
-	assert.False(t, IsLegacy("orders-3-4"))
+	assert.True(t, isLegacy("Sink: out-"+operatorID+"-4"))
+	assert.False(t, isLegacy("orders-3-4"))
 }
 
 func FuzzParseName(f *testing.F) {

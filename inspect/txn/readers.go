@@ -33,7 +33,7 @@ func (a *Assessment) stoppedAt(p inspect.Partition) []string {
 		return groups
 	}
 	groups := slices.DeleteFunc(slices.Clone(a.readers.byTopic[p.Topic]), func(group string) bool {
-		return a.Commits[group][p] > max(bounds.Stable, bounds.Start)
+		return a.Commits[group][p] > bounds.ReadableEnd()
 	})
 	a.readers.stopped[p] = groups
 	return groups

@@ -30,7 +30,7 @@ func (s *Sink) restarting() bool {
 
 func (s *Sink) committedWhileWatched() bool {
 	return s.any(func(id slot) bool {
-		return slices.ContainsFunc(id.seen[1:], func(e Entry) bool { return e.State.committed() })
+		return slices.ContainsFunc(id.seen[1:], func(e Entry) bool { return e.State.Committed() })
 	})
 }
 

@@ -38,7 +38,7 @@ func (a *Assessment) Rows() []Row {
 	for _, t := range a.Transactions {
 		row := Row{
 			TransactionalID: &t.ID, Prefix: t.Name.Prefix, ProducerID: t.ProducerID, Epoch: t.Epoch,
-			State: &t.State, Verdict: t.Verdict, Start: t.Start.UTC(), Age: seconds(t.Age), Timeout: t.Timeout.Seconds(),
+			State: &t.State, Verdict: t.Verdict, Start: t.Start.UTC(), Age: inspect.Seconds(t.Age), Timeout: t.Timeout.Seconds(),
 			Partitions: append([]inspect.Partition{}, t.Partitions...),
 		}
 		if t.Verdict == Healthy && t.Expiring() {
@@ -56,8 +56,6 @@ func (o Orphan) Verdict() Verdict {
 	}
 	return Unverified
 }
-
-func seconds(d time.Duration) *float64 { return new(float64(d.Milliseconds()) / 1000) }
 
 // TimeLeft returns the seconds until the broker aborts the transaction, or nil if it never will.
 func (r Row) TimeLeft() *float64 {

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"example.com/fkinspect/inspect"
 )
 
 // A PrefixRow is one prefix as a report lists it. Nil is unknown.
@@ -58,7 +60,7 @@ func (a *Assessment) prefixRow(s *Sink, ids int) PrefixRow {
 		row.Naming = Pooling
 	}
 	if s.Interval > 0 {
-		row.Interval = seconds(s.Interval)
+		row.Interval = inspect.Seconds(s.Interval)
 	}
 
 	switch {

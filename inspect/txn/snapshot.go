@@ -84,10 +84,11 @@ func (s State) Preparing() bool {
 
 func (s State) aborted() bool { return s == PrepareAbort || s == CompleteAbort }
 
-func (s State) committed() bool { return s == PrepareCommit || s == CompleteCommit }
+// Committed reports whether the decision was to commit, whether or not its markers are written.
+func (s State) Committed() bool { return s == PrepareCommit || s == CompleteCommit }
 
 // Used reports whether the id's latest transaction is in progress or committed.
-func (s State) Used() bool { return s == Ongoing || s.committed() }
+func (s State) Used() bool { return s == Ongoing || s.Committed() }
 
 // An Entry is what a coordinator knows of one transactional id.
 type Entry struct {

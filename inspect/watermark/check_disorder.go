@@ -46,7 +46,7 @@ func (a *Assessment) disorder(sum *Sample, worst *Split) inspect.Finding {
 	f := a.finding(worst.Topic)
 	f.Subject.Partition = &worst.Number
 	f.Summary = fmt.Sprintf("%s of the records sampled from %s (%s of %s) came more than %s out of order, by up to %s.",
-		percent(share), worst.Topic, humanize.Comma(sum.Late), humanize.Comma(records),
+		finePercent(share), worst.Topic, humanize.Comma(sum.Late), humanize.Comma(records),
 		inspect.Span(*a.OutOfOrderness), inspect.Span(sum.Disorder.longest()))
 	f.Note("most on", fmt.Sprintf("%s, %s", worst.Partition, inspect.Count(worst.Sample.Late, "record")))
 	f.Settle = "A window drops such a record only if it has already fired. The job's numLateRecordsDropped counts those."
@@ -56,7 +56,7 @@ func (a *Assessment) disorder(sum *Sample, worst *Split) inspect.Finding {
 	return f
 }
 
-func percent(share float64) string {
+func finePercent(share float64) string {
 	if share < 0.0001 {
 		return "under 0.01%"
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -105,7 +104,7 @@ var errSeveralJobs = errors.New("its Flink cluster runs several jobs, so say whi
 
 // gap words a part of the job that could not be examined at all.
 func (j *jobConfig) gap(err error) inspect.Gap {
-	gap := inspect.Gap{Reason: rest.Reason(err), Scope: j.label, Detail: strings.ReplaceAll(err.Error(), "\n", ". ")}
+	gap := inspect.GapOf(rest.Reason(err), j.label, err)
 	if _, unknown := errors.AsType[*inspect.UnknownNameError](err); unknown || errors.Is(err, errSeveralJobs) {
 		gap.Reason = inspect.Unsupported
 	}

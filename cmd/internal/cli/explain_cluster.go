@@ -32,7 +32,7 @@ func (f *explainFlags) askCluster(cmd *cobra.Command, doc *render.Document) erro
 			ids = append(ids, message.IDs()...)
 		}
 	}
-	query, ok := txn.LookUp(ids, slices.Compact(slices.Sorted(slices.Values(topics))))
+	query, ok := txn.LookUp(ids, inspect.Distinct(topics))
 	if !ok {
 		return nil
 	}

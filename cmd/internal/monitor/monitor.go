@@ -10,7 +10,6 @@ import (
 	"net"
 	"net/http"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -94,7 +93,7 @@ func (m *monitor) record(doc *render.Document, err error, began time.Time) {
 		render.Error(m.log, fmt.Errorf("the round failed: %w", err))
 	}
 	stale := *m.good
-	gap := inspect.Gap{Reason: inspect.Unreachable, Scope: "the round at " + inspect.Moment(began), Detail: strings.ReplaceAll(m.failure, "\n", ". ")}
+	gap := inspect.GapOf(inspect.Unreachable, "the round at "+inspect.Moment(began), err)
 	stale.Gaps = slices.Concat([]inspect.Gap{gap}, stale.Gaps)
 	if stale.Status == inspect.Clean {
 		stale.Status = inspect.Incomplete

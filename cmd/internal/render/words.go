@@ -13,10 +13,7 @@ import (
 
 // partitionList words partitions by topic: "audit partition 2, orders partitions 0-11".
 func partitionList(partitions []inspect.Partition) string {
-	numbers := map[string][]int32{}
-	for _, p := range partitions {
-		numbers[p.Topic] = append(numbers[p.Topic], p.Number)
-	}
+	numbers := inspect.ByTopic(partitions)
 	var topics []string
 	for _, topic := range slices.Sorted(maps.Keys(numbers)) {
 		topics = append(topics, topic+" "+numbered("partition", numbers[topic]))
@@ -26,7 +23,7 @@ func partitionList(partitions []inspect.Partition) string {
 
 // numbered words a set of numbers as ranges: "subtasks 0-3, 7".
 func numbered(noun string, numbers []int32) string {
-	numbers = slices.Compact(slices.Sorted(slices.Values(numbers)))
+	numbers = inspect.Distinct(numbers)
 	if len(numbers) > 1 {
 		noun += "s"
 	}
@@ -58,7 +55,7 @@ func shareOf(share *float64) string {
 	if share == nil {
 		return "-"
 	}
-	return fmt.Sprintf("%.0f%%", *share*100)
+	return inspect.Percent(*share)
 }
 
 func offsetOr(offset *int64, otherwise string) string {
