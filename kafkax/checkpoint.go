@@ -75,7 +75,7 @@ func (c *Cluster) checkpoint(ctx context.Context, held *checkpoint.Checkpoint, o
 
 // describeNamed is describe for ids that no listing has shown, and that may have no coordinator at all.
 func (l *Layout) describeNamed(ctx context.Context, ids []string, entries map[string]txn.Entry, gaps *gapLog) {
-	if isAny(l.Topics[txnStateTopic].Err, kerr.UnknownTopicOrPartition) {
+	if l.lacks(txnStateTopic) {
 		// Kafka then has no ids, and refuses the question. Other brokers keep theirs elsewhere, and answer it.
 		for _, id := range ids {
 			if _, read := entries[id]; !read {

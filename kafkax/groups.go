@@ -24,6 +24,8 @@ var (
 // commits holds one group's committed offsets.
 type commits map[inspect.Partition]int64
 
+func everyTopic(string) bool { return true }
+
 // committedOffsets reads what each visible group has committed on the topics
 // that keep accepts. A group with no commit on them is absent.
 func (l *Layout) committedOffsets(ctx context.Context, keep func(topic string) bool, gaps *gapLog) map[string]commits {

@@ -37,7 +37,7 @@ func (l *Layout) askGroups(ctx context.Context, names []string, keep func(topic 
 // none at all is an error, and one that cannot be read is a gap.
 func (l *Layout) requireGroups(ctx context.Context, names []string, keep func(topic string) bool, gaps *gapLog) (map[string]commits, error) {
 	// Until a group first needs one, a cluster has no coordinators at all.
-	unused := isAny(l.Topics[offsetsTopic].Err, kerr.UnknownTopicOrPartition)
+	unused := l.lacks(offsetsTopic)
 	names = inspect.Distinct(names)
 	answers, all := l.askGroups(ctx, names, keep), map[string]commits{}
 	for _, name := range names {

@@ -7,8 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kerr"
-
 	"example.com/fkinspect/inspect"
 	"example.com/fkinspect/inspect/partitions"
 	"example.com/fkinspect/internal/wait"
@@ -82,7 +80,7 @@ func (s *standings) readCommittedTopics(ctx context.Context, c *Cluster, namedGr
 		return err
 	}
 	// Commits outlive a deleted topic for a while.
-	exists := func(name string) bool { return !isAny(s.layout.Topics[name].Err, kerr.UnknownTopicOrPartition) }
+	exists := func(name string) bool { return !s.layout.lacks(name) }
 	for _, name := range s.topics {
 		if err := s.layout.Topics[name].Err; err != nil && exists(name) {
 			s.gaps.fail(describeTopic, "topic", name, err)
@@ -109,11 +107,7 @@ func (s *standings) readEveryGroup(ctx context.Context, keep func(topic string) 
 		doubt = s.layout.probeGroups(ctx)
 	}
 
-	for _, p := range s.layout.Partitions([]string{offsetsTopic}) {
-		if s.layout.Leader(p).Broker == nil {
-			s.gaps.fail(task{what: "read the groups that it coordinates"}, "partition", p.String(), errNoLeader)
-		}
-	}
+	s.layout.noteLeaderless(offsetsTopic, "groups", &s.gaps)
 	if reasonFor(doubt) == inspect.Denied {
 		s.gaps.fail(task{"see every group", "Describe on all groups, or --group"}, "group", "*", doubt)
 	} else if doubt != nil {

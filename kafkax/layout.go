@@ -132,3 +132,17 @@ func (c *Cluster) requireTopics(ctx context.Context, layout *Layout, names []str
 	}
 	return nil
 }
+
+// lacks reports whether a topic that was asked for by name does not exist. A hidden one may.
+func (l *Layout) lacks(topic string) bool {
+	return isAny(l.Topics[topic].Err, kerr.UnknownTopicOrPartition)
+}
+
+// noteLeaderless logs a gap for each partition of an internal topic that has no leader to coordinate these things.
+func (l *Layout) noteLeaderless(topic, things string, gaps *gapLog) {
+	for _, p := range l.Partitions([]string{topic}) {
+		if l.Leader(p).Broker == nil {
+			gaps.fail(task{what: "read the " + things + " that it coordinates"}, "partition", p.String(), errNoLeader)
+		}
+	}
+}

@@ -20,7 +20,7 @@ func (m *comparison) readGroups(ctx context.Context) (err error) {
 	}
 	_, hasGroups := m.standby.Topics[offsetsTopic]
 	m.StandbyCommits = map[string]map[inspect.Partition]int64{}
-	for group, answer := range m.standby.askGroups(ctx, m.Groups, func(string) bool { return true }) {
+	for group, answer := range m.standby.askGroups(ctx, m.Groups, everyTopic) {
 		switch {
 		case answer.err != nil && (hasGroups || reasonFor(answer.err) == inspect.Denied):
 			m.standby.gaps.fail(readCommits, "group", group, answer.err)

@@ -56,7 +56,7 @@ func (c *Cluster) Overview(ctx context.Context, transactions txn.Query, groups p
 // returns them all, and keeps those of the groups' topics.
 func (s *standings) readAll(ctx context.Context, layout *Layout, all []inspect.Partition, gaps *gapLog) map[inspect.Partition]inspect.Bounds {
 	s.layout, s.at = layout, time.Now()
-	s.readEveryGroup(ctx, func(string) bool { return true })
+	s.readEveryGroup(ctx, everyTopic)
 	gaps.merge(&s.gaps)
 	s.topics = topicsOf(slices.Collect(maps.Values(s.commits))...)
 

@@ -68,7 +68,7 @@ func (s *survey) rereadOverrun(ctx context.Context) {
 			}
 		}
 	}
-	for name, answer := range s.layout.askGroups(ctx, slices.Collect(maps.Keys(overrun)), func(string) bool { return true }) {
+	for name, answer := range s.layout.askGroups(ctx, slices.Collect(maps.Keys(overrun)), everyTopic) {
 		for _, p := range overrun[name] {
 			if offset := answer.commits[p]; offset >= s.bounds[p].Start {
 				s.commits[name][p] = min(offset, s.bounds[p].End)

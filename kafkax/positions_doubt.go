@@ -83,7 +83,7 @@ func (s *survey) readLater(ctx context.Context, groups []*partitions.Group) {
 	for i, g := range groups {
 		names[i] = g.Name
 	}
-	answers := s.layout.askGroups(ctx, names, func(string) bool { return true })
+	answers := s.layout.askGroups(ctx, names, everyTopic)
 	s.snapshot.Watched = time.Since(s.at)
 	for _, g := range groups {
 		answer := answers[g.Name]

@@ -5,8 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/twmb/franz-go/pkg/kerr"
-
 	"example.com/fkinspect/inspect"
 )
 
@@ -99,6 +97,6 @@ func (l *Layout) whileOwned(ctx context.Context, stem string, read func()) bool 
 		return false
 	}
 	// Until a producer first needs one, a cluster has no coordinators at all.
-	unused := isAny(l.Topics[txnStateTopic].Err, kerr.UnknownTopicOrPartition)
+	unused := l.lacks(txnStateTopic)
 	return !slices.Contains(after, nil) || unused && !slices.ContainsFunc(after, func(b *Broker) bool { return b != nil })
 }

@@ -123,11 +123,7 @@ func (s *scan) readLayout(ctx context.Context) (partitions []inspect.Partition, 
 		}
 		s.layout.Topics[txnStateTopic] = byName.Topics[txnStateTopic]
 	}
-	for _, p := range s.layout.Partitions([]string{txnStateTopic}) {
-		if s.layout.Leader(p).Broker == nil {
-			s.gaps.fail(task{what: "read the transactions that it coordinates"}, "partition", p.String(), errNoLeader)
-		}
-	}
+	s.layout.noteLeaderless(txnStateTopic, "transactions", &s.gaps)
 	return s.layout.Partitions(topics), nil
 }
 

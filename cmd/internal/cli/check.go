@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"time"
@@ -62,7 +61,7 @@ func (c *checkRun) register(cmd *cobra.Command) {
 	registerPatience(flags, &c.groups)
 	c.connectionFlags.register(cmd)
 	c.registerPolicy(flags)
-	c.timeFlags.register(flags, 5*time.Second, 30*time.Second)
+	c.timeFlags.register(flags, kafkaObserve, kafkaTimeout)
 }
 
 // load reads the file, and settles how long a round may take.
@@ -84,7 +83,7 @@ func (c *checkRun) load(cmd *cobra.Command) (err error) {
 func (c *checkRun) once(cmd *cobra.Command) error {
 	doc, err := c.round(cmd.Context(), cmd.ErrOrStderr(), render.NewStatus(cmd.ErrOrStderr()))
 	if cmd.Context().Err() != nil {
-		return errors.New("interrupted")
+		return errInterrupted
 	}
 	if err == nil {
 		err = c.write(cmd, doc)

@@ -50,7 +50,7 @@ func (c *checkRun) askFlink(ctx context.Context, status *render.Status) []*jobRo
 		target.Client = cmp.Or(clients[access], target.Client)
 		clients[access] = target.Client
 
-		status.Show("Reading Flink's metrics, for up to " + inspect.Span(c.flinkObserve) + "...")
+		status.Show(forUpTo("Reading Flink's metrics", c.flinkObserve))
 		wg.Go(func() {
 			if err := j.examineOnFlink(ctx, target, c.flinkObserve); err != nil {
 				j.onFlink.Gaps = append(j.onFlink.Gaps, j.gap(err))

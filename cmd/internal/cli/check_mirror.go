@@ -34,7 +34,7 @@ func (c *checkRun) setMirror(section *flagfile.Section) error {
 // a gap, since the primary's faults matter all the more then.
 func (c *checkRun) examineMirror(ctx context.Context, primary *kafkax.Cluster, stderr io.Writer) (*render.Document, error) {
 	if c.standby == nil {
-		return nil, nil //nolint:nilnil // a part of the check may be absent
+		return nil, nil
 	}
 	unread := func(err error) (*render.Document, error) {
 		gaps := []inspect.Gap{kafkax.ClusterGap("mirror", err)}

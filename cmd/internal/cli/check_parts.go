@@ -109,7 +109,7 @@ func (c *checkRun) examineCluster(ctx context.Context, cluster *kafkax.Cluster, 
 
 	status.Show("Reading Kafka...")
 	overview, err := cluster.Overview(ctx, transactions, groups, func() {
-		status.Show("Watching for signs of life, for up to " + inspect.Span(c.observe) + "...")
+		status.Show(forUpTo("Watching for signs of life", c.observe))
 	})
 	if err != nil {
 		return nil, err

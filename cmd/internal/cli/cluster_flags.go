@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"example.com/fkinspect/cmd/internal/render"
+	"example.com/fkinspect/inspect"
 	"example.com/fkinspect/kafkax"
 )
 
@@ -22,8 +23,11 @@ type clusterFlags struct {
 func (f *clusterFlags) register(cmd *cobra.Command) {
 	f.connectionFlags.register(cmd)
 	f.reportFlags.register(cmd.Flags())
-	f.timeFlags.register(cmd.Flags(), 5*time.Second, 30*time.Second)
+	f.timeFlags.register(cmd.Flags(), kafkaObserve, kafkaTimeout)
 }
+
+// The defaults of the commands that read Kafka.
+const kafkaObserve, kafkaTimeout = 5 * time.Second, 30 * time.Second
 
 // timeFlags say how long a run may wait.
 type timeFlags struct {
@@ -85,10 +89,15 @@ func (f *clusterFlags) examine(cmd *cobra.Command, examine examination) (*render
 		doc, err = examine(ctx, cluster)
 	}
 	if cmd.Context().Err() != nil {
-		return nil, errors.New("interrupted")
+		return nil, errInterrupted
 	}
 	if doc != nil {
 		doc.Cluster = f.address()
 	}
 	return doc, err
+}
+
+// forUpTo words a wait for the status line.
+func forUpTo(doing string, d time.Duration) string {
+	return doing + ", for up to " + inspect.Span(d) + "..."
 }

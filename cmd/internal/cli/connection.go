@@ -20,8 +20,7 @@ import (
 // There is no default cluster: a gate must not pass by checking the wrong one.
 var errNoCluster = errors.New("name the cluster with --bootstrap-server, FKINSPECT_BOOTSTRAP_SERVER or bootstrap.servers")
 
-// An endpoint says how to reach one cluster. It knows no flag or variable by
-// name, so a command may have several.
+// An endpoint says how to reach one cluster. A command may have several.
 type endpoint struct {
 	bootstrap, file string
 	overrides       []string
@@ -76,18 +75,18 @@ func (e *endpoint) reload() {
 	}
 }
 
-// args returns the flags, under these names, that make a printed command reach
+// args returns the flags that make a printed command reach
 // the same cluster. They never hold a secret.
-func (e *endpoint) args(bootstrapFlag, fileFlag, overrideFlag string) []string {
+func (e *endpoint) args() []string {
 	var args []string
 	if e.bootstrap != "" {
-		args = append(args, bootstrapFlag, e.bootstrap)
+		args = append(args, "-b", e.bootstrap)
 	}
 	if e.file != "" {
-		args = append(args, fileFlag, e.file)
+		args = append(args, "--command-config", e.file)
 	}
 	for _, override := range clientconfig.Printable(e.overrides) {
-		args = append(args, overrideFlag, override)
+		args = append(args, "-X", override)
 	}
 	return args
 }
@@ -142,4 +141,4 @@ func (f *connectionFlags) logger(stderr io.Writer) *slog.Logger {
 }
 
 // args leaves out what came from the environment, which the next command has too.
-func (f *connectionFlags) args() []string { return f.typed.args("-b", "--command-config", "-X") }
+func (f *connectionFlags) args() []string { return f.typed.args() }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"os"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -33,7 +32,7 @@ The exit code is 1 with matches, and 0 with none.`,
 	}
 	namesVar(cmd.Flags(), &flags.topics, "topic", "a `TOPIC` that the sink writes, if the log does not name it")
 	flags.connectionFlags.register(cmd)
-	flags.timeFlags.register(cmd.Flags(), 5*time.Second, 30*time.Second)
+	flags.timeFlags.register(cmd.Flags(), kafkaObserve, kafkaTimeout)
 	flags.outputFlag.register(cmd.Flags())
 	choiceVar(cmd.Flags(), &flags.failOn, "fail-on", "", []string{"info", "warning", "critical", "never"}, "least `SEVERITY` that fails the run")
 	return cmd

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
+	"example.com/fkinspect/cmd/internal/render"
 	"example.com/fkinspect/inspect"
 	"example.com/fkinspect/kb"
 )
@@ -66,7 +66,7 @@ func openLog(cmd *cobra.Command, name string) (string, io.ReadCloser, error) {
 		}
 		return name, file, err
 	}
-	if in, ok := cmd.InOrStdin().(*os.File); ok && term.IsTerminal(int(in.Fd())) {
+	if render.IsTerminal(cmd.InOrStdin()) {
 		cmd.PrintErrln("Paste a log or a stack trace, then press Ctrl-D on a new line.")
 	}
 	return "stdin", io.NopCloser(cmd.InOrStdin()), nil

@@ -113,7 +113,7 @@ func (t *flinkTarget) collect(ctx context.Context, query job.Query, progress fun
 }
 
 func awaitingMetrics(query job.Query) string {
-	return "Waiting for Flink to refresh its metrics, for up to " + inspect.Span(query.Observe) + "..."
+	return forUpTo("Waiting for Flink to refresh its metrics", query.Observe)
 }
 
 // withFlinkHint names the flag that would cure an error.

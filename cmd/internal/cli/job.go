@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"strings"
 	"time"
 
@@ -53,7 +52,7 @@ samples takes that long.`,
 			_, doc, err := examineJobs(ctx, target, query, status.Show)
 			status.Clear()
 			if cmd.Context().Err() != nil {
-				return errors.New("interrupted")
+				return errInterrupted
 			}
 			if err != nil {
 				return err

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -51,7 +50,7 @@ standby alone can tell. MirrorMaker's aliases and topics are discovered.`,
 			}
 			doc, err := run.until(cmd, time.Now().Add(drainFor))
 			if cmd.Context().Err() != nil {
-				return errors.New("interrupted")
+				return errInterrupted
 			} else if err != nil {
 				return err
 			}
@@ -119,7 +118,7 @@ func (r *mirrorRun) collect(cmd *cobra.Command, status *render.Status) (*mirror.
 	}
 
 	snapshot, more, err := standby.Mirror(ctx, primary, r.standby.query, func() {
-		status.Show("Watching whether the mirror moves, for up to " + inspect.Span(r.observe) + "...")
+		status.Show(forUpTo("Watching whether the mirror moves", r.observe))
 	})
 	return snapshot, append(gaps, more...), err
 }

@@ -87,5 +87,5 @@ func (f *standbyFlags) args() []string {
 	if pinned.file == "" && os.Getenv("FKINSPECT_COMMAND_CONFIG") != "" {
 		pinned.file = os.DevNull
 	}
-	return pinned.args("-b", "--command-config", "-X")
+	return pinned.args()
 }

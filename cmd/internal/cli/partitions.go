@@ -86,7 +86,7 @@ func examinePartitions(ctx context.Context, cmd *cobra.Command, cluster *kafkax.
 	status := render.NewStatus(cmd.ErrOrStderr())
 	defer status.Clear()
 	snapshot, gaps, err := cluster.Positions(ctx, query, func() {
-		status.Show("Waiting for the next commit, for up to " + inspect.Span(query.Observe) + "...")
+		status.Show(forUpTo("Waiting for the next commit", query.Observe))
 	})
 	if err != nil {
 		return nil, err

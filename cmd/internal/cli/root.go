@@ -104,6 +104,8 @@ func version() string {
 	return cmp.Or(release, info.Main.Version, "(devel)")
 }
 
+var errInterrupted = errors.New("interrupted")
+
 // unlessInterrupted lets Ctrl-C end work that waits on a terminal or a pipe.
 func unlessInterrupted[T any](ctx context.Context, work func() (*T, error)) (*T, error) {
 	var result *T
@@ -117,6 +119,6 @@ func unlessInterrupted[T any](ctx context.Context, work func() (*T, error)) (*T,
 	case err := <-done:
 		return result, err
 	case <-ctx.Done():
-		return nil, errors.New("interrupted")
+		return nil, errInterrupted
 	}
 }

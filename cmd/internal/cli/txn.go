@@ -122,7 +122,7 @@ func assessTransactions(ctx context.Context, cmd *cobra.Command, cluster *kafkax
 	status := render.NewStatus(cmd.ErrOrStderr())
 	defer status.Clear()
 	snapshot, gaps, err := cluster.Transactions(ctx, query, func() {
-		status.Show("Watching for signs of life, for up to " + inspect.Span(query.Observe) + "...")
+		status.Show(forUpTo("Watching for signs of life", query.Observe))
 	})
 	if err != nil {
 		return nil, nil, err

@@ -2,10 +2,7 @@ package cli
 
 import (
 	"bufio"
-	"os"
 	"strings"
-
-	"golang.org/x/term"
 
 	"example.com/fkinspect/cmd/internal/render"
 )
@@ -16,8 +13,8 @@ func (w *write) confirm() (objection string) {
 	if w.yes {
 		return ""
 	}
-	terminal, ok := w.cmd.InOrStdin().(*os.File)
-	if !ok || !term.IsTerminal(int(terminal.Fd())) {
+	terminal := w.cmd.InOrStdin()
+	if !render.IsTerminal(terminal) {
 		return "There is no terminal to confirm it on. Review the plan with --dry-run, and then add --yes."
 	}
 	if err := render.Prompt(w.cmd.ErrOrStderr(), w.doc.Plan, w.doc.Findings); err != nil {
