@@ -10,9 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
 
 	"example.com/fkinspect/inspect"
 	"example.com/fkinspect/kb"
@@ -125,6 +123,6 @@ func articleHTML(source []byte, onPage map[string]bool) (template.HTML, error) {
 		}
 	}
 	var out strings.Builder
-	err := goldmark.New(goldmark.WithExtensions(extension.Table)).Renderer().Render(&out, source, root)
+	err := newMarkdown().Renderer().Render(&out, source, root)
 	return template.HTML(out.String()), err
 }

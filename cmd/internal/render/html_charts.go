@@ -69,7 +69,7 @@ func transactionChart(doc *Document) chart {
 			r.Ahead, left = 0, "it is ending"
 		}
 		id := *cmp.Or(row.TransactionalID, new(fmt.Sprint("producer ", row.ProducerID)))
-		r.Cells = []string{id, string(row.Verdict), partitionList(row.Partitions), orUnknown(row.Age, spanOf), left}
+		r.Cells = []string{id, string(row.Verdict), partitionList(row.Partitions), orDash(row.Age, spanOf), left}
 		c.Rows = append(c.Rows, r)
 	}
 	return c.scaled(past)
@@ -97,7 +97,7 @@ func lagChart(doc *Document) chart {
 	c := chart{Title: "Consumer lag", Head: []string{"Group", "Partition", "Unread", "Withheld", "Oldest unread"}, Axis: "Age of the oldest unread record"}
 	for _, row := range doc.Partitions {
 		c.Rows = append(c.Rows, chartRow{
-			Cells: []string{row.Group, row.String(), records(row.Lag, row.Exactness), orUnknown(row.Withheld, humanize.Comma), orUnknown(row.LagSeconds, spanOf)},
+			Cells: []string{row.Group, row.String(), records(row.Lag, row.Exactness), orDash(row.Withheld, humanize.Comma), orDash(row.LagSeconds, spanOf)},
 			Tone:  tone[place{row.Group, row.Partition}], Percent: valueOr(row.LagSeconds, 0), Unknown: row.LagSeconds == nil,
 		})
 	}
@@ -108,14 +108,14 @@ func records(count *int64, exactness inspect.Exactness) string {
 	if count != nil && exactness == inspect.AtMost {
 		return "≤ " + humanize.Comma(*count)
 	}
-	return orUnknown(count, humanize.Comma)
+	return orDash(count, humanize.Comma)
 }
 
 func eventTimeChart(doc *Document) chart {
 	c := chart{Title: "Event time", Head: []string{"Partition", "State", "Newest event", "Disorder", "Behind"}, Axis: "Distance from the newest partition"}
 	for _, row := range doc.EventTime {
 		r := chartRow{Percent: valueOr(row.Behind, 0), Unknown: row.Behind == nil, Cells: []string{
-			row.String(), string(row.State), orUnknown(row.MaxTimestamp, inspect.Moment), orUnknown(row.MaxDisorder, spanOf), orUnknown(row.Behind, spanOf),
+			row.String(), string(row.State), orDash(row.MaxTimestamp, inspect.Moment), orDash(row.MaxDisorder, spanOf), orDash(row.Behind, spanOf),
 		}}
 		if row.State != watermark.Healthy {
 			r.Tone = inspect.Warning
@@ -136,7 +136,7 @@ func mirrorChart(doc *Document) chart {
 	}
 	for _, row := range doc.Mirror {
 		c.Rows = append(c.Rows, chartRow{
-			Cells: []string{row.String(), row.TargetTopic, offsetOr(row.CopiedOffset, "-"), records(row.Lag, row.Exactness), orUnknown(row.LagSeconds, spanOf)},
+			Cells: []string{row.String(), row.TargetTopic, offsetOr(row.CopiedOffset, "-"), records(row.Lag, row.Exactness), orDash(row.LagSeconds, spanOf)},
 			Tone:  tone[place{Partition: row.Partition}], Percent: valueOr(row.LagSeconds, 0), Unknown: row.LagSeconds == nil,
 		})
 	}

@@ -33,7 +33,7 @@ func htmlStories(doc *Document) folded[htmlStory] {
 	var stories []htmlStory
 	count := 0
 	for _, steps := range doc.stories() {
-		story := htmlStory{Length: len(steps)}
+		story := htmlStory{Length: len(steps), Worst: steps.worst()}
 		var problems []htmlProblem
 		for _, s := range steps {
 			first := s.problem[0]
@@ -42,9 +42,6 @@ func htmlStories(doc *Document) folded[htmlStory] {
 				Finding: first, Number: count, Depth: s.depth, Whose: s.whose(), Because: s.because,
 				Fields: s.fields(), Open: s.depth == 0 && len(stories) < openStories && !first.Ignored,
 			})
-			if !first.Ignored && first.Severity.AtLeast(story.Worst) {
-				story.Worst = first.Severity
-			}
 		}
 		story.Root, story.Problems = problems[0], foldAt(linksShown, problems)
 		stories = append(stories, story)

@@ -12,8 +12,10 @@ import (
 	mdtext "github.com/yuin/goldmark/text"
 )
 
+func newMarkdown() goldmark.Markdown { return goldmark.New(goldmark.WithExtensions(extension.Table)) }
+
 func parseMarkdown(source []byte) ast.Node {
-	return goldmark.New(goldmark.WithExtensions(extension.Table)).Parser().Parse(mdtext.NewReader(source))
+	return newMarkdown().Parser().Parse(mdtext.NewReader(source))
 }
 
 // FirstParagraph returns the first paragraph of some Markdown as prose that

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -45,35 +44,28 @@ func (p *page) grid(header []string, rows [][]string) {
 	}
 }
 
-// partialGrid writes the first rows of a table, and counts the rest.
-func (p *page) partialGrid(header []string, rows, shown int, row func(int) []string) {
-	var lines [][]string
-	for i := range min(rows, shown) {
-		lines = append(lines, row(i))
+// listing writes a table of the first items, if there are any, and counts the rest.
+func listing[T any](p *page, header []string, items []T, shown int, cells func(T) []string) {
+	var rows [][]string
+	for _, item := range items[:min(len(items), shown)] {
+		rows = append(rows, cells(item))
 	}
-	if rows > 0 {
-		p.grid(header, lines)
+	if len(rows) > 0 {
+		p.grid(header, rows)
 	}
-	if rows > shown {
-		p.paragraph("and " + humanize.Comma(int64(rows-shown)) + " more, which -o json lists")
+	if rest := len(items) - len(rows); rest > 0 {
+		p.paragraph("and " + humanize.Comma(int64(rest)) + " more, which -o json lists")
 	}
 }
 
-// rowsShown bounds a table that has a row for each subtask or partition.
-const rowsShown = 40
-
-// listing writes a table of the first items, if there are any, and counts the rest.
-func listing[T any](p *page, header []string, items []T, cells func(T) []string) {
-	if len(items) == 0 {
-		return
+// runsOf cuts rows into the runs of neighbours that have one key.
+func runsOf[T any, K comparable](rows []T, key func(T) K) (runs [][]T) {
+	for len(rows) > 0 {
+		n := 1
+		for n < len(rows) && key(rows[n]) == key(rows[0]) {
+			n++
+		}
+		runs, rows = append(runs, rows[:n]), rows[n:]
 	}
-	var rows [][]string
-	for _, item := range items[:min(len(items), rowsShown)] {
-		rows = append(rows, cells(item))
-	}
-	p.section()
-	p.grid(header, rows)
-	if rest := len(items) - len(rows); rest > 0 {
-		p.paragraph("and " + strconv.Itoa(rest) + " more, which -o json lists")
-	}
+	return runs
 }

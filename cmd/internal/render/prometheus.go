@@ -129,8 +129,6 @@ func (m *metrics) Collect(samples chan<- prometheus.Metric) {
 	}
 }
 
-func number(n int32) string { return strconv.Itoa(int(n)) }
-
 func oneIf(condition bool) float64 {
 	if condition {
 		return 1

@@ -55,6 +55,16 @@ func tell(c chain.Chain, findings []inspect.Finding) story {
 	return steps
 }
 
+// worst returns the worst severity in the story, or "" if every problem is ignored.
+func (steps story) worst() (worst inspect.Severity) {
+	for _, s := range steps {
+		if f := s.problem[0]; !f.Ignored && f.Severity.AtLeast(worst) {
+			worst = f.Severity
+		}
+	}
+	return worst
+}
+
 // whose names the subject of a problem in a few words.
 func (findings problem) whose() string {
 	f := findings[0]

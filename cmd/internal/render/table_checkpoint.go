@@ -34,10 +34,10 @@ func (p *page) checkpoint(c *checkpoint.Checkpoint) {
 	if len(c.Transactions) > 0 && c.Transactions[0].Fate == "" {
 		header = header[:3]
 	}
-	listing(p, header, c.Transactions, func(t checkpoint.Transaction) []string {
+	listSection(p, header, c.Transactions, func(t checkpoint.Transaction) []string {
 		return []string{t.ID, fmt.Sprint(t.ProducerID), fmt.Sprint(t.Epoch), string(t.Fate)}[:len(header)]
 	})
-	listing(p, []string{"SOURCE TOPIC", "PARTITION", "NEXT OFFSET"}, c.Offsets, func(o checkpoint.Offset) []string {
+	listSection(p, []string{"SOURCE TOPIC", "PARTITION", "NEXT OFFSET"}, c.Offsets, func(o checkpoint.Offset) []string {
 		if o.Next == nil {
 			return []string{o.Topic, fmt.Sprint(o.Number), "unread"}
 		}
@@ -48,7 +48,16 @@ func (p *page) checkpoint(c *checkpoint.Checkpoint) {
 // owedTransactions lists the open transactions that a checkpoint has a say on.
 func (p *page) owedTransactions(rows []txn.Row) {
 	rows = slices.DeleteFunc(slices.Clone(rows), func(row txn.Row) bool { return row.Owed == nil || row.TransactionalID == nil })
-	listing(p, []string{"OPEN TRANSACTION", "VERDICT", "OWED"}, rows, func(row txn.Row) []string {
-		return []string{*row.TransactionalID, string(row.Verdict), map[bool]string{true: "yes", false: "no"}[*row.Owed]}
+	listSection(p, []string{"OPEN TRANSACTION", "VERDICT", "OWED"}, rows, func(row txn.Row) []string {
+		return []string{*row.TransactionalID, string(row.Verdict), yesOrNo(*row.Owed)}
 	})
+}
+
+// listSection writes a table that has a row for each subtask or partition as a section of its own.
+func listSection[T any](p *page, header []string, items []T, cells func(T) []string) {
+	const shown = 40
+	if len(items) > 0 {
+		p.section()
+		listing(p, header, items, shown, cells)
+	}
 }

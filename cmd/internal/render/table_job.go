@@ -34,18 +34,9 @@ func (p *page) jobs(jobs []job.Row) {
 	if j.State.Ended() || len(j.Operators) == 0 {
 		return
 	}
-	var lines [][]string
-	for _, o := range j.Operators[:min(len(j.Operators), operatorsShown)] {
-		watermark := "-"
-		if o.Watermark != nil {
-			watermark = inspect.Moment(*o.Watermark)
-		}
-		lines = append(lines, []string{o.Name, strconv.Itoa(o.Parallelism), shareOf(o.Busy), shareOf(o.Backpressured), watermark})
-	}
-	p.grid([]string{"OPERATOR", "TASKS", "BUSY", "BLOCKED", "WATERMARK"}, lines)
-	if rest := len(j.Operators) - len(lines); rest > 0 {
-		p.paragraph("and " + strconv.Itoa(rest) + " more, which -o json lists")
-	}
+	listing(p, []string{"OPERATOR", "TASKS", "BUSY", "BLOCKED", "WATERMARK"}, j.Operators, operatorsShown, func(o job.OperatorRow) []string {
+		return []string{o.Name, strconv.Itoa(o.Parallelism), shareOf(o.Busy), shareOf(o.Backpressured), orDash(o.Watermark, inspect.Moment)}
+	})
 }
 
 func lastCheckpoint(j job.Row) string {

@@ -48,13 +48,9 @@ func (p *page) lagging(rows []mirror.Row) {
 	slices.SortStableFunc(behind, func(a, b mirror.Row) int {
 		return cmp.Compare(valueOr(b.LagSeconds, math.Inf(1)), valueOr(a.LagSeconds, math.Inf(1)))
 	})
-	p.partialGrid([]string{"PARTITION", "NOT COPIED", "OLDEST", "COPIED TO OFFSET"}, len(behind), laggingShown, func(i int) []string {
-		row, oldest := behind[i], "unknown"
-		if row.LagSeconds != nil {
-			oldest = spanOf(*row.LagSeconds)
-		}
+	listing(p, []string{"PARTITION", "NOT COPIED", "OLDEST", "COPIED TO OFFSET"}, behind, laggingShown, func(row mirror.Row) []string {
 		records := lag{records: valueOr(row.Lag, 0), bound: row.Exactness == inspect.AtMost, unknown: row.Lag == nil}
-		return []string{row.String(), records.String(), oldest, offsetOr(row.CopiedOffset, "-")}
+		return []string{row.String(), records.String(), wordOr(row.LagSeconds, spanOf, "unknown"), offsetOr(row.CopiedOffset, "-")}
 	})
 	if copied := len(rows) - len(behind); copied > 0 {
 		p.paragraph("Nothing waits on " + inspect.Count(copied, "partition") + ".")
@@ -63,8 +59,8 @@ func (p *page) lagging(rows []mirror.Row) {
 
 // reached writes how far each partition got, as the standby alone shows it.
 func (p *page) reached(rows []mirror.Row) {
-	p.partialGrid([]string{"PARTITION", "COPIED AT LEAST TO", "STANDBY END", "LAST RECORD"}, len(rows), placesShown, func(i int) []string {
-		row, last := rows[i], "none"
+	listing(p, []string{"PARTITION", "COPIED AT LEAST TO", "STANDBY END", "LAST RECORD"}, rows, placesShown, func(row mirror.Row) []string {
+		last := "none"
 		if !row.LastTimestamp.IsZero() {
 			last = inspect.Moment(row.LastTimestamp)
 		} else if row.TargetEnd == nil {
@@ -77,18 +73,14 @@ func (p *page) reached(rows []mirror.Row) {
 var startWords = map[inspect.Exactness]string{inspect.Exact: "exact", inspect.AtMost: "may replay"}
 
 func (p *page) startOffsets(rows []mirror.StartOffset, restarts []mirror.Restart) {
-	for len(rows) > 0 {
-		reader, n := rows[0].Reader, 1
-		for n < len(rows) && rows[n].Reader == reader {
-			n++
-		}
+	for _, own := range runsOf(rows, func(row mirror.StartOffset) mirror.Reader { return row.Reader }) {
+		reader := own[0].Reader
 		if reader.Group != "" {
 			p.heading("START OFFSETS  group "+reader.Group, text.FgGreen)
 		} else {
 			p.heading("START OFFSETS  source "+strings.TrimPrefix(reader.Operator, "Source: "), text.FgGreen)
 		}
-		p.partialGrid([]string{"PARTITION", "PRIMARY", "STANDBY", ""}, n, placesShown, func(i int) []string {
-			row := rows[i]
+		listing(p, []string{"PARTITION", "PRIMARY", "STANDBY", ""}, own, placesShown, func(row mirror.StartOffset) []string {
 			return []string{row.String(), offsetOr(row.SourceOffset, "none"), offsetOr(row.TargetOffset, "unknown"), startWords[row.Exactness]}
 		})
 		if i := slices.IndexFunc(restarts, func(r mirror.Restart) bool { return r.Reader == reader }); i >= 0 {
@@ -99,6 +91,5 @@ func (p *page) startOffsets(rows []mirror.StartOffset, restarts []mirror.Restart
 		} else {
 			p.paragraph("No code is given while an offset is unknown.")
 		}
-		rows = rows[n:]
 	}
 }

@@ -3,7 +3,6 @@ package render
 import (
 	"cmp"
 	"slices"
-	"strconv"
 
 	"github.com/dustin/go-humanize"
 
@@ -17,14 +16,7 @@ const groupsShown, partitionsShown = 20, 10
 // partitions writes, for each group, the partitions with the oldest unread
 // records, and one line for those on which it has nothing to read.
 func (p *page) partitions(rows []partitions.Row) {
-	var groups [][]partitions.Row
-	for len(rows) > 0 {
-		n := 1
-		for n < len(rows) && rows[n].Group == rows[0].Group {
-			n++
-		}
-		groups, rows = append(groups, rows[:n]), rows[n:]
-	}
+	groups := runsOf(rows, func(row partitions.Row) string { return row.Group })
 	slices.SortStableFunc(groups, func(a, b []partitions.Row) int { return cmp.Compare(lagOf(b).records, lagOf(a).records) })
 	for _, group := range groups[:min(len(groups), groupsShown)] {
 		p.group(group)
@@ -47,26 +39,12 @@ func (p *page) group(rows []partitions.Row) {
 		return cmp.Or(cmp.Compare(valueOr(b.LagSeconds, 1e18), valueOr(a.LagSeconds, 1e18)), cmp.Compare(valueOr(b.Withheld, 0), valueOr(a.Withheld, 0)))
 	})
 
-	var lines [][]string
-	for _, row := range open[:min(len(open), partitionsShown)] {
-		committed, withheld, oldest := "none", "unknown", "unknown"
-		if row.Committed != nil {
-			committed = strconv.FormatInt(*row.Committed, 10)
+	listing(p, []string{"PARTITION", "COMMITTED", "LAG", "OLDEST", "WITHHELD"}, open, partitionsShown, func(row partitions.Row) []string {
+		return []string{
+			row.String(), offsetOr(row.Committed, "none"), lagOf([]partitions.Row{row}).String(),
+			wordOr(row.LagSeconds, spanOf, "unknown"), wordOr(row.Withheld, humanize.Comma, "unknown"),
 		}
-		if row.Withheld != nil {
-			withheld = humanize.Comma(*row.Withheld)
-		}
-		if row.LagSeconds != nil {
-			oldest = spanOf(*row.LagSeconds)
-		}
-		lines = append(lines, []string{row.String(), committed, lagOf([]partitions.Row{row}).String(), oldest, withheld})
-	}
-	if len(lines) > 0 {
-		p.grid([]string{"PARTITION", "COMMITTED", "LAG", "OLDEST", "WITHHELD"}, lines)
-	}
-	if rest := len(open) - len(lines); rest > 0 {
-		p.paragraph("and " + humanize.Comma(int64(rest)) + " more, which -o json lists")
-	}
+	})
 	if caughtUp := len(rows) - len(open); caughtUp > 0 {
 		p.paragraph("Nothing to read on " + inspect.Count(caughtUp, "partition") + ".")
 	}

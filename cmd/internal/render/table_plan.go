@@ -82,11 +82,7 @@ func (p *page) actions(group []plan.Action) {
 	for _, a := range group {
 		partitions = append(partitions, a.Partitions...)
 		if a.TransactionalID != nil || a.ProducerID != nil {
-			age := "-"
-			if a.Age != nil {
-				age = spanOf(*a.Age)
-			}
-			rows = append(rows, []string{orDash(a.TransactionalID), orDash(a.ProducerID), orDash(a.Epoch), age})
+			rows = append(rows, []string{valueOr(a.TransactionalID, "-"), orDash(a.ProducerID, number), orDash(a.Epoch, number), orDash(a.Age, spanOf)})
 		}
 	}
 	if len(rows) > 0 {
@@ -101,11 +97,4 @@ func (p *page) actions(group []plan.Action) {
 	}
 	p.field(map[bool]string{false: "Because", true: "Despite"}[first.Forced && first.Outcome != plan.Unknown], first.Reason)
 	p.command("Next", first.NextCommand)
-}
-
-func orDash[T any](value *T) string {
-	if value == nil {
-		return "-"
-	}
-	return fmt.Sprint(*value)
 }

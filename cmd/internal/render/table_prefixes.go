@@ -2,7 +2,6 @@ package render
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/dustin/go-humanize"
@@ -19,13 +18,13 @@ func (p *page) prefixes(rows []txn.PrefixRow) {
 	for _, row := range rows {
 		lines = append(lines, []string{
 			row.Prefix,
-			orUnknown(row.Live, func(live bool) string { return map[bool]string{true: "yes", false: "no"}[live] }),
+			orDash(row.Live, yesOrNo),
 			cmp.Or(string(row.Naming), "?"),
-			orUnknown(row.Parallelism, func(n int32) string { return fmt.Sprint(n) }),
-			orUnknown(row.Interval, spanOf),
+			orDash(row.Parallelism, number),
+			orDash(row.Interval, spanOf),
 			humanize.Comma(int64(row.IDs)),
-			orUnknown(row.IDsPerHour, humanize.Comma),
-			orUnknown(row.ProjectedIDs, humanize.Comma),
+			orDash(row.IDsPerHour, humanize.Comma),
+			orDash(row.ProjectedIDs, humanize.Comma),
 		})
 	}
 	p.heading("PREFIXES")

@@ -14,13 +14,7 @@ const recapFrom = 3
 func (p *page) recap(stories []story) {
 	var rows [][]string
 	for _, steps := range stories {
-		worst := inspect.Info
-		for _, s := range steps {
-			if f := s.problem[0]; !f.Ignored && f.Severity.AtLeast(worst) {
-				worst = f.Severity
-			}
-		}
-		if root := steps[0].problem; worst != inspect.Info {
+		if root, worst := steps[0].problem, steps.worst(); worst.AtLeast(inspect.Warning) {
 			rows = append(rows, []string{root.whose(), root[0].Check, string(worst)})
 		}
 	}

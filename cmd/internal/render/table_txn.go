@@ -48,13 +48,8 @@ func (p *page) healthyTransactions(rows []txn.Row) {
 
 	p.heading("HEALTHY  "+inspect.Count(total, "open transaction"), text.FgGreen)
 	names := slices.Sorted(maps.Keys(writers))
-	var lines [][]string
-	for _, name := range names[:min(len(names), healthyShown)] {
+	listing(p, []string{"PREFIX OR ID", "OPEN", "OLDEST", "TOPICS"}, names, healthyShown, func(name string) []string {
 		w := writers[name]
-		lines = append(lines, []string{name, strconv.Itoa(w.open), spanOf(w.oldest), strconv.Itoa(len(w.topics))})
-	}
-	p.grid([]string{"PREFIX OR ID", "OPEN", "OLDEST", "TOPICS"}, lines)
-	if rest := len(names) - len(lines); rest > 0 {
-		p.paragraph("and " + strconv.Itoa(rest) + " more, which -o json lists")
-	}
+		return []string{name, strconv.Itoa(w.open), spanOf(w.oldest), strconv.Itoa(len(w.topics))}
+	})
 }

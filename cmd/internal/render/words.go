@@ -51,30 +51,32 @@ func spanOf(seconds float64) string {
 	return inspect.Span(time.Duration(seconds * float64(time.Second)))
 }
 
-func shareOf(share *float64) string {
-	if share == nil {
-		return "-"
-	}
-	return inspect.Percent(*share)
-}
-
-func offsetOr(offset *int64, otherwise string) string {
-	if offset == nil {
-		return otherwise
-	}
-	return strconv.FormatInt(*offset, 10)
-}
-
-func orUnknown[T any](value *T, word func(T) string) string {
-	if value == nil {
-		return "-"
-	}
-	return word(*value)
-}
-
 func valueOr[T any](value *T, otherwise T) T {
 	if value == nil {
 		return otherwise
 	}
 	return *value
+}
+
+// wordOr words a value that may be unknown.
+func wordOr[T any](value *T, word func(T) string, otherwise string) string {
+	if value == nil {
+		return otherwise
+	}
+	return word(*value)
+}
+
+func orDash[T any](value *T, word func(T) string) string { return wordOr(value, word, "-") }
+
+func offsetOr(offset *int64, otherwise string) string { return wordOr(offset, number, otherwise) }
+
+func shareOf(share *float64) string { return orDash(share, inspect.Percent) }
+
+func number[N int16 | int32 | int64](n N) string { return strconv.FormatInt(int64(n), 10) }
+
+func yesOrNo(yes bool) string {
+	if yes {
+		return "yes"
+	}
+	return "no"
 }
