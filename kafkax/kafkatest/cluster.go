@@ -96,7 +96,7 @@ func Launch(version Version, options Options) (c *Cluster, err error) {
 	if err := c.connect(); err != nil {
 		return c, err
 	}
-	return c, c.AwaitBrokers()
+	return c, c.awaitBrokers()
 }
 
 func (c *Cluster) connect() (err error) {
@@ -123,8 +123,8 @@ func (c *Cluster) NewClient(options ...kgo.Opt) (*kgo.Client, error) {
 	}, options...)...)
 }
 
-// AwaitBrokers waits until every broker knows of all the others.
-func (c *Cluster) AwaitBrokers() error {
+// awaitBrokers waits until every broker knows of all the others.
+func (c *Cluster) awaitBrokers() error {
 	for _, b := range c.Brokers {
 		err := b.Await(func() error {
 			known, err := b.knownBrokers()

@@ -39,14 +39,14 @@ type Flink struct {
 // SharedFlink returns the cluster of this version that tests share. No test may kill it.
 func SharedFlink(tb testing.TB, version FlinkVersion) *Flink {
 	tb.Helper()
-	return Share(tb, "flink "+string(version), func() (*Flink, error) { return LaunchFlink(version, nil) })
+	return Share(tb, "flink "+string(version), func() (*Flink, error) { return launchFlink(version, nil) })
 }
 
 // OtherFlink returns a second shared cluster, for a job that collides with one
 // on [SharedFlink]: connector 5.0 refuses a prefix that is in use in its JVM.
 func OtherFlink(tb testing.TB, version FlinkVersion) *Flink {
 	tb.Helper()
-	return Share(tb, "other flink "+string(version), func() (*Flink, error) { return LaunchFlink(version, nil) })
+	return Share(tb, "other flink "+string(version), func() (*Flink, error) { return launchFlink(version, nil) })
 }
 
 // StartFlink starts a cluster that only this test uses, and may kill. Its
@@ -54,7 +54,7 @@ func OtherFlink(tb testing.TB, version FlinkVersion) *Flink {
 func StartFlink(tb testing.TB, version FlinkVersion, config map[string]string) *Flink {
 	tb.Helper()
 	skipIfShort(tb)
-	f, err := LaunchFlink(version, config)
+	f, err := launchFlink(version, config)
 	require.NoError(tb, err)
 	tb.Cleanup(f.Close)
 	return f
@@ -72,8 +72,8 @@ func EachFlink(t *testing.T, test func(*testing.T, FlinkVersion)) {
 	}
 }
 
-// LaunchFlink starts a cluster, which the caller must close. Tests use [StartFlink] or [SharedFlink].
-func LaunchFlink(version FlinkVersion, config map[string]string) (*Flink, error) {
+// launchFlink starts a cluster, which the caller must close.
+func launchFlink(version FlinkVersion, config map[string]string) (*Flink, error) {
 	classpath, err := FlinkClasspath(version)
 	if err != nil {
 		return nil, err

@@ -102,9 +102,6 @@ func Spawn(cmd *exec.Cmd, logFile string) (*Process, error) {
 	return p, nil
 }
 
-// Exited is closed once the process has ended.
-func (p *Process) Exited() <-chan struct{} { return p.exited }
-
 // Kill ends the process at once, as a crash does.
 func (p *Process) Kill() { p.signal(syscall.SIGKILL); <-p.exited }
 

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -136,21 +135,8 @@ func (w *Writer) End(commit bool) *Writer {
 // AwaitState waits until the coordinator shows the writer's id in this state.
 func (w *Writer) AwaitState(state string) *Writer {
 	w.tb.Helper()
-	Await(w.tb, w.ID+" to be "+state, func() error {
-		if now := w.cluster.Describe(w.tb, w.ID).State; now != state {
-			return errors.New("it is " + now)
-		}
-		return nil
-	})
+	w.cluster.AwaitState(w.tb, w.ID, state)
 	return w
-}
-
-// Describe returns what the coordinator knows of an id. Its state is "" if that is nothing.
-func (c *Cluster) Describe(tb testing.TB, id string) kadm.DescribedTransaction {
-	tb.Helper()
-	described, err := c.Admin.DescribeTransactions(tb.Context(), id)
-	require.NoError(tb, err)
-	return described[id]
 }
 
 // send repeats a request until the error code that it extracts is final, and requires success.

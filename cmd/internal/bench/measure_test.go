@@ -1,12 +1,9 @@
 package bench
 
 import (
-	"context"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -14,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"example.com/fkinspect/inspect"
 	"example.com/fkinspect/kafkax/kafkatest"
 )
 
@@ -29,22 +27,10 @@ type job struct {
 	expect string
 }
 
-type binary string
-
-func (b binary) Close() { _ = os.RemoveAll(filepath.Dir(string(b))) }
-
-// fkinspect returns the job of running fkinspect, built as users build it.
+// fkinspect returns the job of running fkinspect.
 func fkinspect(b *testing.B, expect string, args ...string) job {
 	b.Helper()
-	path := kafkatest.Share(b, "fkinspect", func() (binary, error) {
-		dir, err := kafkatest.CacheDir(fmt.Sprint("bin-", os.Getpid()))
-		if err != nil {
-			return "", err
-		}
-		path := filepath.Join(dir, "fkinspect")
-		return binary(path), exec.CommandContext(context.Background(), "go", "build", "-o", path, "example.com/fkinspect/cmd/fkinspect").Run()
-	})
-	return job{commands: [][]string{append([]string{string(path)}, args...)}, expect: expect}
+	return job{commands: [][]string{append([]string{kafkatest.Program(b)}, args...)}, expect: expect}
 }
 
 // kafkaTool returns the command line of one of Kafka's tools, with the JVM options of kafka-run-class.sh.
@@ -123,6 +109,5 @@ func (j job) run(b *testing.B) (took time.Duration, peak float64) {
 }
 
 func median(times []time.Duration) (milliseconds float64) {
-	slices.Sort(times)
-	return times[len(times)/2].Seconds() * 1000
+	return inspect.UpperMedian(times).Seconds() * 1000
 }

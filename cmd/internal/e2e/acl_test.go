@@ -1,8 +1,6 @@
 package e2e
 
 import (
-	"encoding/json"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -13,14 +11,6 @@ import (
 
 	"example.com/fkinspect/kafkax/kafkatest"
 )
-
-// reportAs runs a command as a user of a secured cluster, and decodes its JSON.
-func reportAs(t *testing.T, user kafkatest.User, args ...string) result {
-	t.Helper()
-	r := run(t, slices.Concat(args, user.Flags, []string{"-o", "json"})...)
-	require.NoError(t, json.Unmarshal([]byte(r.stdout), &r.Document), r)
-	return r
-}
 
 // The other tests take the rig's word for a user's ACLs, so this one asks Kafka.
 func TestRigUserHasExactlyItsACLs(t *testing.T) {

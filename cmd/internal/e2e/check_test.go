@@ -2,8 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -18,21 +16,6 @@ import (
 	"example.com/fkinspect/inspect/chain"
 	"example.com/fkinspect/kafkax/kafkatest"
 )
-
-func writeFile(t *testing.T, name, format string, args ...any) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), name)
-	require.NoError(t, os.WriteFile(path, fmt.Appendf(nil, format, args...), 0o600))
-	return path
-}
-
-// about returns the findings that name one of these. A shared cluster has other tests' faults too.
-func (r result) about(names ...string) []inspect.Finding {
-	return slices.DeleteFunc(slices.Clone(r.Findings), func(f inspect.Finding) bool {
-		s := f.Subject
-		return !slices.ContainsFunc([]string{s.JobID, s.Prefix, s.Group, s.Topic}, func(name string) bool { return slices.Contains(names, name) })
-	})
-}
 
 // causesOf returns the first finding of each link from a root cause down to a group's being blocked.
 func (r result) causesOf(group string) (path []inspect.Finding) {

@@ -3,7 +3,6 @@ package e2e
 import (
 	"bytes"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -15,14 +14,6 @@ import (
 	"example.com/fkinspect/inspect/checkpoint"
 	"example.com/fkinspect/kafkax/kafkatest"
 )
-
-// capturedMetadata returns the _metadata file of a checkpoint in testdata/checkpoints.
-func capturedMetadata(t *testing.T, capture string) string {
-	t.Helper()
-	files, _ := filepath.Glob(kafkatest.Testdata("checkpoints", capture, "*", "chk-1", "_metadata"))
-	require.Len(t, files, 1)
-	return files[0]
-}
 
 func TestCheckpointNeedsNoCluster(t *testing.T) {
 	t.Setenv("FKINSPECT_BOOTSTRAP_SERVER", "")

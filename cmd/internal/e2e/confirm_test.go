@@ -2,11 +2,8 @@ package e2e
 
 import (
 	"bufio"
-	"context"
 	"io"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -18,25 +15,11 @@ import (
 	"example.com/fkinspect/kafkax/kafkatest"
 )
 
-// A program is the real binary, since Ctrl-C is a signal to a process.
-type program string
-
-func (p program) Close() { _ = os.RemoveAll(filepath.Dir(string(p))) }
-
-func buildProgram() (program, error) {
-	dir, err := os.MkdirTemp("", "fkinspect-")
-	if err != nil {
-		return "", err
-	}
-	file := filepath.Join(dir, "fkinspect")
-	return program(file), exec.CommandContext(context.Background(), "go", "build", "-o", file, "example.com/fkinspect/cmd/fkinspect").Run()
-}
-
 // atPrompt runs abort on a terminal, waits for its prompt, and types what respond returns.
 func atPrompt(t *testing.T, c *kafkatest.Cluster, respond func(shown string) string, args ...string) written {
 	t.Helper()
 	flags, auditLog := writeFlags(t, "abort")
-	cmd := exec.CommandContext(t.Context(), string(kafkatest.Share(t, "fkinspect", buildProgram)), append(append(flags, "-b", c.Addr), args...)...)
+	cmd := exec.CommandContext(t.Context(), kafkatest.Program(t), append(append(flags, "-b", c.Addr), args...)...)
 	var stdout strings.Builder
 	cmd.Stdout = &stdout
 	terminal, err := pty.Start(cmd)

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -39,12 +38,10 @@ const (
 
 func clientFile(t *testing.T, c *kafkatest.SecuredCluster, properties string) string {
 	t.Helper()
-	file := filepath.Join(t.TempDir(), "client.properties")
-	require.NoError(t, os.WriteFile(file, []byte(strings.NewReplacer(
+	return writeFile(t, "client.properties", "%s", strings.NewReplacer(
 		"@stores", string(c.Stores), "@kdc", c.KDC.Path(""), "@tokens", c.Issuer.TokenURL(),
 		"@jks", strings.ReplaceAll(kafkatest.JKSPassword, "é", `\u00e9`), "@p12", kafkatest.PKCS12Password, "@key", kafkatest.KeyPassword,
-	).Replace(properties)), 0o600))
-	return file
+	).Replace(properties))
 }
 
 func assertNoSecret(t *testing.T, r result, more ...string) {

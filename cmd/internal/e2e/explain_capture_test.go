@@ -70,7 +70,7 @@ var logScenarios = map[string]func(s *logStage){
 		// One record, and then nothing until its transaction has timed out.
 		s.job.Rate, s.job.TransactionTimeout, s.job.Interval = 0.001, 2*time.Second, time.Hour
 		job := s.start()
-		awaitState(s.T, s.kafka, s.job.Prefix+"-0-1", "CompleteAbort")
+		s.kafka.AwaitState(s.T, s.job.Prefix+"-0-1", "CompleteAbort")
 		job.Stop()
 		require.Empty(s, s.kafka.ReadCommitted(s, s.job.Topic))
 	},
@@ -79,7 +79,7 @@ var logScenarios = map[string]func(s *logStage){
 		dead := s.elsewhere()
 		s.job.Restore, s.job.HaltAt = dead.AwaitHalt(), 0
 		dead.Flink.Kill()
-		awaitState(s.T, s.kafka, s.job.Prefix+"-0-1", "CompleteAbort")
+		s.kafka.AwaitState(s.T, s.job.Prefix+"-0-1", "CompleteAbort")
 		s.start().AwaitCheckpoints(2).Stop()
 		require.Positive(s, s.kafka.Delivered(s, s.job.Topic).Lost)
 	},
@@ -97,7 +97,7 @@ var logScenarios = map[string]func(s *logStage){
 		dead := s.elsewhere()
 		s.job.Restore, s.job.HaltAt = dead.AwaitHalt(), 0
 		dead.Flink.Kill()
-		awaitState(s.T, s.kafka, s.job.Prefix+"-0-1", "")
+		s.kafka.AwaitState(s.T, s.job.Prefix+"-0-1", "")
 		awaitRestart(s.start())
 	},
 	"expired-checkpoint": func(s *logStage) {

@@ -2,8 +2,6 @@ package e2e
 
 import (
 	"errors"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -24,8 +22,7 @@ func (s stack) explain(t *testing.T, job *kafkatest.RunningJob, text string, fla
 		}
 		return nil
 	})
-	path := filepath.Join(t.TempDir(), "job.log")
-	require.NoError(t, os.WriteFile(path, []byte(job.Log()), 0o600))
+	path := writeFile(t, "job.log", "%s", job.Log())
 	r := report(t, s.Cluster, append([]string{"explain", path}, flags...)...)
 	require.NotEmpty(t, r.Matches, r)
 	require.Empty(t, r.Gaps, r)
@@ -41,7 +38,7 @@ func TestExplainTellsATimeoutFromASecondJob(t *testing.T) {
 			job.Config = map[string]string{"restart-strategy.type": "none"}
 			failed := s.run(t, job)
 			failed.Await("its failure", func(status kafkatest.JobStatus) bool { return status.State == "FAILED" })
-			awaitState(t, s.Cluster, job.Prefix+"-0-1", "CompleteAbort")
+			s.AwaitState(t, job.Prefix+"-0-1", "CompleteAbort")
 			r := s.explain(t, failed, "Failed to send data to Kafka", "--observe", "0")
 			assert.Equal(t, "transaction-timeout", r.Matches[0].Article, r)
 			assert.Equal(t, "The cluster's evidence supports transaction-timeout.", r.Conclusion, r)
@@ -73,7 +70,7 @@ func TestExplainTellsAHarmlessDroppedCommitFromALoss(t *testing.T) {
 		job := s.job(t, 20)
 		job.Interval = time.Hour
 		first := s.run(t, job)
-		awaitState(t, s.Cluster, job.Prefix+"-0-1", "Ongoing")
+		s.AwaitState(t, job.Prefix+"-0-1", "Ongoing")
 		first.Await("it to run", func(kafkatest.JobStatus) bool { return strings.Contains(first.Log(), "INITIALIZING to RUNNING") })
 		job.Restore = first.Stop()
 		r := s.explain(t, s.run(t, job), "already fenced", "--observe", "0")
@@ -88,22 +85,12 @@ func TestExplainTellsAHarmlessDroppedCommitFromALoss(t *testing.T) {
 		first := s.run(t, job)
 		job.Restore, job.HaltAt, job.TransactionTimeout = first.AwaitHalt(), 0, 0
 		first.Cancel()
-		awaitState(t, s.Cluster, job.Prefix+"-0-1", "CompleteAbort")
+		s.AwaitState(t, job.Prefix+"-0-1", "CompleteAbort")
 		restored := s.run(t, job)
 		r := s.explain(t, restored, "already fenced", "--observe", "0")
 		assert.Equal(t, inspect.Critical, r.Matches[0].Severity, r)
 		assert.Contains(t, r.Conclusion, "Records were lost", r)
 		restored.AwaitCheckpoints(2).Stop()
 		assert.Positive(t, s.Delivered(t, job.Topic).Lost)
-	})
-}
-
-func awaitState(t *testing.T, c *kafkatest.Cluster, id, state string) {
-	t.Helper()
-	kafkatest.Await(t, id+" to be "+state, func() error {
-		if now := c.Describe(t, id).State; now != state {
-			return errors.New("it is " + now)
-		}
-		return nil
 	})
 }

@@ -124,7 +124,7 @@ func (m *matrix) deletedTopic(t *testing.T) {
 }
 
 // process prepares a run of the real binary, which is killed if it hangs.
-func (tr *trial) process(t *testing.T, binary program, via route) (*exec.Cmd, *strings.Builder) {
+func (tr *trial) process(t *testing.T, binary string, via route) (*exec.Cmd, *strings.Builder) {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), hung)
 	t.Cleanup(cancel)
@@ -135,14 +135,14 @@ func (tr *trial) process(t *testing.T, binary program, via route) (*exec.Cmd, *s
 		formats := render.Formats()
 		args = append(args, "-o", formats[tr.random(t.Name()).IntN(len(formats))])
 	}
-	cmd := exec.CommandContext(ctx, string(binary), args...)
+	cmd := exec.CommandContext(ctx, binary, args...)
 	cmd.Stderr = stderr
 	return cmd, stderr
 }
 
 // closedPipe requires that a report which nobody got ends the process as it does any Unix tool.
 func (m *matrix) closedPipe(t *testing.T) {
-	binary := kafkatest.Share(t, "fkinspect", buildProgram)
+	binary := kafkatest.Program(t)
 	reader, writer, err := os.Pipe()
 	require.NoError(t, err)
 	require.NoError(t, reader.Close())
@@ -162,7 +162,7 @@ func (m *matrix) closedPipe(t *testing.T) {
 
 // interrupt presses Ctrl-C while a run waits for a broker, long before its time is up.
 func (m *matrix) interrupt(t *testing.T) {
-	binary := kafkatest.Share(t, "fkinspect", buildProgram)
+	binary := kafkatest.Program(t)
 	inParallel(m.trials, atOnce, func(tr *trial, add func(func())) {
 		add(func() {
 			waiting, freeze := context.WithCancel(t.Context())

@@ -125,8 +125,6 @@ func serveOnce(t *testing.T, args ...string) result {
 	}
 }
 
-func full() bool { return os.Getenv("FKINSPECT_TEST_FULL") == "1" }
-
 // random returns the generator of one fault on this trial. FKINSPECT_TEST_SEED changes it.
 func (tr *trial) random(fault string) *rand.Rand {
 	seed := fnv.New64a()

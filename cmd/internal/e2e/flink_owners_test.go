@@ -18,8 +18,8 @@ import (
 	"example.com/fkinspect/kafkax/kafkatest"
 )
 
-// verdicts words the findings without their severity, which depends on how long the test has taken.
-func verdicts(r result) (kinds []string) {
+// txnFindings words the findings without their severity, which depends on how long the test has taken.
+func txnFindings(r result) (kinds []string) {
 	for _, f := range r.Findings {
 		if strings.HasPrefix(f.Check, "txn-") {
 			kinds = append(kinds, string(f.Confidence)+" "+f.Check)
@@ -28,13 +28,13 @@ func verdicts(r result) (kinds []string) {
 	return kinds
 }
 
-// guarded returns the URL, with a password, of a gateway to Flink under a path prefix.
-func guarded(t *testing.T, flink, password string) string {
+// behindGateway returns the URL, with a password, of a gateway to Flink under a path prefix.
+func behindGateway(t *testing.T, flink, password string) string {
 	t.Helper()
 	target, err := url.Parse(flink)
 	require.NoError(t, err)
 	proxy := http.StripPrefix("/flink", httputil.NewSingleHostReverseProxy(target))
-	gateway := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	gateway := serveHTTP(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if _, given, _ := r.BasicAuth(); given != "hunter2" {
 			w.WriteHeader(http.StatusUnauthorized)
 			return
@@ -51,17 +51,17 @@ func TestFlinkTellsASilentJobFromADeadOne(t *testing.T) {
 		job := s.start(kafkatest.Job{Rate: 5, HaltAt: 2, Interval: 300 * time.Millisecond})
 		job.AwaitHalt()
 		ask := []string{"txn", "--topic", job.Topic, "--max-age", "1ms", "--observe", "0"}
-		assert.Equal(t, []string{"suspected txn-zombie", "suspected txn-zombie"}, verdicts(report(t, s.kafka, ask...)))
+		assert.Equal(t, []string{"suspected txn-zombie", "suspected txn-zombie"}, txnFindings(report(t, s.kafka, ask...)))
 		overdue := []string{"confirmed txn-overdue", "confirmed txn-overdue"}
 
-		r := report(t, s.kafka, append(ask, "--flink", guarded(t, s.flink.URL, "hunter2"))...)
-		require.Equal(t, overdue, verdicts(r), r)
+		r := report(t, s.kafka, append(ask, "--flink", behindGateway(t, s.flink.URL, "hunter2"))...)
+		require.Equal(t, overdue, txnFindings(r), r)
 		assert.Equal(t, job.ID, r.Findings[0].Subject.JobID)
 		assert.Regexp(t, `^fkinspect job --job \w+ --flink http://127.0.0.1:\d+/flink$`, r.Findings[0].NextCommand)
 		assert.NotContains(t, r.String(), "hunter2")
 
-		r = report(t, s.kafka, append(ask, "--flink", guarded(t, s.flink.URL, "hunter3"))...)
-		assert.Contains(t, verdicts(r), "suspected txn-zombie")
+		r = report(t, s.kafka, append(ask, "--flink", behindGateway(t, s.flink.URL, "hunter3"))...)
+		assert.Contains(t, txnFindings(r), "suspected txn-zombie")
 		require.Len(t, r.Gaps, 1)
 		assert.Equal(t, inspect.Denied, r.Gaps[0].Reason)
 		assert.NotContains(t, r.String(), "hunter3")
@@ -69,10 +69,10 @@ func TestFlinkTellsASilentJobFromADeadOne(t *testing.T) {
 		// With its checkpoint out of reach, nothing ties the job to the prefix but the user's word.
 		require.NoError(t, os.Rename(job.Dir, job.Dir+".away"))
 		r = report(t, s.kafka, asking(job, ask...)...)
-		assert.Contains(t, verdicts(r), "suspected txn-zombie")
+		assert.Contains(t, txnFindings(r), "suspected txn-zombie")
 		require.Len(t, r.Gaps, 1)
 		assert.Contains(t, r.Gaps[0].Detail, "--job-prefix")
-		assert.Equal(t, overdue, verdicts(report(t, s.kafka, asking(job, append(ask, "--job-prefix", job.Prefix)...)...)))
+		assert.Equal(t, overdue, txnFindings(report(t, s.kafka, asking(job, append(ask, "--job-prefix", job.Prefix)...)...)))
 		require.NoError(t, os.Rename(job.Dir+".away", job.Dir))
 
 		commit := []string{"--checkpoint", job.Dir, "--yes"}
@@ -80,8 +80,8 @@ func TestFlinkTellsASilentJobFromADeadOne(t *testing.T) {
 
 		young := []string{"txn", "--topic", job.Topic, "--max-age", "1h"}
 		job.Cancel()
-		assert.Empty(t, verdicts(report(t, s.kafka, young...)))
-		assert.Equal(t, []string{"confirmed txn-zombie"}, verdicts(report(t, s.kafka, asking(job, young...)...)))
+		assert.Empty(t, txnFindings(report(t, s.kafka, young...)))
+		assert.Equal(t, []string{"confirmed txn-zombie"}, txnFindings(report(t, s.kafka, asking(job, young...)...)))
 		write(t, s.kafka.Addr, "commit", asking(job, commit...)...).requireAll(t, 1, plan.Done)
 	})
 }
@@ -103,7 +103,7 @@ func TestAbortWaitsForTheJobsEndAndNoLonger(t *testing.T) {
 			write(t, s.kafka.Addr, "abort", asking(named, append(abort, "--accept-data-loss")...)...).requireRefused(t, "may still commit")
 		}
 		flags, _ := writeFlags(t, "abort")
-		r := run(t, slices.Concat(flags, abort, []string{"-b", s.kafka.Addr, "--accept-data-loss", "--flink", guarded(t, s.flink.URL, "hunter3")})...)
+		r := run(t, slices.Concat(flags, abort, []string{"-b", s.kafka.Addr, "--accept-data-loss", "--flink", behindGateway(t, s.flink.URL, "hunter3")})...)
 		assert.Equal(t, 2, r.exit, r)
 		assert.Contains(t, r.stderr, "401")
 

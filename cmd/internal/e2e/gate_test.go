@@ -49,17 +49,6 @@ func (s stack) gate(t *testing.T, job kafkatest.Job, flags ...string) result {
 	return report(t, s.Cluster, slices.Concat([]string{"txn", "--prefix", job.Prefix, "--topic", job.Topic}, flags)...)
 }
 
-// failing returns the findings above info, as "check (confidence)".
-func (r result) failing() []string {
-	var failing []string
-	for _, f := range r.Findings {
-		if f.Severity != inspect.Info {
-			failing = append(failing, f.Check+" ("+string(f.Confidence)+")")
-		}
-	}
-	return slices.Compact(failing)
-}
-
 func (r result) requireDeploy(t *testing.T) result {
 	t.Helper()
 	require.Equal(t, 0, r.exit, r)
@@ -120,13 +109,6 @@ func TestGateThroughTheLifeOfAJob(t *testing.T) {
 		s.run(t, job).AwaitCheckpoints(1)
 		assert.EqualValues(t, 2, *s.gate(t, job, "--upgrade").requireDeploy(t).Prefixes[0].Parallelism)
 	})
-}
-
-func exitsClean(r result) error {
-	if r.exit != 0 {
-		return errors.New(r.String())
-	}
-	return nil
 }
 
 func TestGateOnAJobThatStoppedJustNow(t *testing.T) {

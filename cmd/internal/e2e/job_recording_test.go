@@ -7,7 +7,6 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
 	"os"
@@ -64,7 +63,7 @@ func (r *recording) record(t *testing.T, flink string) string {
 		r.add(reply{resp.Request.URL.RequestURI(), resp.StatusCode, body})
 		return err
 	}
-	return serve(t, proxy)
+	return serveHTTP(t, proxy)
 }
 
 // ServeHTTP gives the replies to each request in order, and then repeats the last.
@@ -81,13 +80,6 @@ func (r *recording) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	}
 	w.WriteHeader(replies[0].Status)
 	_, _ = w.Write(replies[0].Body)
-}
-
-func serve(t *testing.T, handler http.Handler) string {
-	t.Helper()
-	server := httptest.NewServer(handler)
-	t.Cleanup(server.Close)
-	return server.URL
 }
 
 func loadRecording(t *testing.T, path string) *recording {

@@ -68,13 +68,6 @@ func found(r result) (kinds []string) {
 	return kinds
 }
 
-func skipUnlessFull(t *testing.T) {
-	t.Helper()
-	if !full() {
-		t.Skip("slow; set FKINSPECT_TEST_FULL=1")
-	}
-}
-
 // With FKINSPECT_TEST_RECORD=1 too, this records the replies that [TestJobOnRecordedFlink] replays.
 func TestJobOnRealFlink(t *testing.T) {
 	kafkatest.EachFlink(t, func(t *testing.T, version kafkatest.FlinkVersion) {
@@ -114,7 +107,7 @@ func TestJobOnRecordedFlink(t *testing.T) {
 			t.Run(scene.name, func(t *testing.T) {
 				t.Parallel()
 				replies := loadRecording(t, recordingPath(version, scene.name))
-				scene.check(t, scene.examine(t, serve(t, replies), replies.Job))
+				scene.check(t, scene.examine(t, serveHTTP(t, replies), replies.Job))
 			})
 		}
 	})

@@ -2,6 +2,10 @@ package e2e
 
 import (
 	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -66,4 +70,56 @@ func (r result) only(t *testing.T, check string) inspect.Finding {
 	require.Len(t, r.Findings, 1, r)
 	require.Equal(t, check, r.Findings[0].Check, r)
 	return r.Findings[0]
+}
+
+// reportAs runs a command as a user of a secured cluster, and decodes its JSON.
+func reportAs(t *testing.T, user kafkatest.User, args ...string) result {
+	t.Helper()
+	r := run(t, slices.Concat(args, user.Flags, []string{"-o", "json"})...)
+	r.decode(t)
+	return r
+}
+
+// about returns the findings that name one of these. A shared cluster has other tests' faults too.
+func (r result) about(names ...string) []inspect.Finding {
+	return slices.DeleteFunc(slices.Clone(r.Findings), func(f inspect.Finding) bool {
+		s := f.Subject
+		return !slices.ContainsFunc([]string{s.JobID, s.Prefix, s.Group, s.Topic}, func(name string) bool { return slices.Contains(names, name) })
+	})
+}
+
+// failing returns the findings above info, as "check (confidence)".
+func (r result) failing() []string {
+	var failing []string
+	for _, f := range r.Findings {
+		if f.Severity != inspect.Info {
+			failing = append(failing, f.Check+" ("+string(f.Confidence)+")")
+		}
+	}
+	return slices.Compact(failing)
+}
+
+func exitsClean(r result) error {
+	if r.exit != 0 {
+		return errors.New(r.String())
+	}
+	return nil
+}
+
+// confirmed returns an error unless the run has a confirmed finding of this check.
+func (r result) confirmed(check string) error {
+	if !slices.ContainsFunc(r.of(check), func(f inspect.Finding) bool { return f.Confidence == inspect.Confirmed }) {
+		return fmt.Errorf("no confirmed %s in %s", check, r)
+	}
+	return nil
+}
+
+func (r result) gapScopes(reason inspect.GapReason) []string {
+	scopes := map[string]bool{}
+	for _, gap := range r.Gaps {
+		if gap.Reason == reason {
+			scopes[gap.Scope] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(scopes))
 }

@@ -17,16 +17,6 @@ import (
 	"example.com/fkinspect/kafkax/kafkatest"
 )
 
-// standAt gives a new group these offsets on the partitions of a topic, from 0 up.
-func standAt(t *testing.T, c *kafkatest.Cluster, topic string, offsets ...int64) (group string) {
-	t.Helper()
-	group = kafkatest.Name("group")
-	for partition, offset := range offsets {
-		c.Commit(t, group, topic, int32(partition), offset)
-	}
-	return group
-}
-
 // requireLag requires a clean run that gives partition 0 exactly this lag, and returns its row.
 func requireLag(t *testing.T, c *kafkatest.Cluster, group string, lag int64) partitions.Row {
 	t.Helper()

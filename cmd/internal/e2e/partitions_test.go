@@ -14,11 +14,6 @@ import (
 	"example.com/fkinspect/kafkax/kafkatest"
 )
 
-// ago returns n times a second apart, the last of them this long ago.
-func ago(n int, d time.Duration) []time.Time {
-	return kafkatest.Spread(n, time.Second, time.Now().Add(-d))
-}
-
 func TestUndiscoveredPartitionAndItsLookAlikes(t *testing.T) {
 	kafkatest.EachShared(t, func(t *testing.T, c *kafkatest.Cluster) {
 		topic, other := c.Topic(t, 5, "retention.ms=86400000"), c.Topic(t, 1)

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -44,23 +43,6 @@ func startServe(t *testing.T, args ...string) server {
 	})
 	kafkatest.Await(t, "the first round", func() error { _, err := fetch(t.Context(), s.addr, "/healthz"); return err })
 	return s
-}
-
-func fetch(ctx context.Context, addr, path string) (string, error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+addr+path, nil)
-	if err != nil {
-		return "", err
-	}
-	resp, err := http.DefaultClient.Do(req)
-	if err != nil {
-		return "", err
-	}
-	defer resp.Body.Close()
-	body, err := io.ReadAll(resp.Body)
-	if resp.StatusCode != http.StatusOK {
-		return "", fmt.Errorf("%s: %s", resp.Status, body)
-	}
-	return string(body), err
 }
 
 func (s server) get(path string) string {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -22,14 +21,6 @@ const (
 	windowWatermark = "window.currentInputWatermark"
 	windowDropped   = "window.numLateRecordsDropped"
 )
-
-// confirmed returns an error unless the run has a confirmed finding of this check.
-func (r result) confirmed(check string) error {
-	if !slices.ContainsFunc(r.of(check), func(f inspect.Finding) bool { return f.Confidence == inspect.Confirmed }) {
-		return fmt.Errorf("no confirmed %s in %s", check, r)
-	}
-	return nil
-}
 
 func awaitCommit(t *testing.T, c *kafkatest.Cluster, group, topic string, partition int32, offset int64) {
 	t.Helper()

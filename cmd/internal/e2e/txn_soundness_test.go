@@ -3,7 +3,6 @@ package e2e
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -225,14 +224,4 @@ func testLostBroker(t *testing.T, c *kafkatest.Cluster) {
 	lost.Thaw()
 	lost.Stop()
 	check(t, "partition "+quiet+"-1")
-}
-
-func (r result) gapScopes(reason inspect.GapReason) []string {
-	scopes := map[string]bool{}
-	for _, gap := range r.Gaps {
-		if gap.Reason == reason {
-			scopes[gap.Scope] = true
-		}
-	}
-	return slices.Sorted(maps.Keys(scopes))
 }
