@@ -18,7 +18,7 @@ const (
 	searchBudget = 1 << 30
 	// shortStretch is as many offsets as cost too little to share a budget.
 	shortStretch = 16
-	// clockTolerance is how far ahead of our clock a record may be stamped and still date something.
+	// clockTolerance is how far ahead of the cluster's clock a record may be stamped and still date something.
 	clockTolerance = 5 * time.Minute
 )
 

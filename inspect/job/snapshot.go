@@ -115,8 +115,7 @@ func (q Query) Choose(all []*Job) ([]*Job, error) {
 	case len(chosen) > 0:
 		return chosen, nil
 	case len(asked) == 0 && q.Job != "":
-		slices.Sort(known)
-		return nil, &inspect.UnknownNameError{Kind: "job", Name: q.Job, Known: slices.Compact(known)}
+		return nil, &inspect.UnknownNameError{Kind: "job", Name: q.Job, Known: inspect.Distinct(known)}
 	}
 	return asked[:min(1, len(asked))], nil
 }

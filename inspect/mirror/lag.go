@@ -6,7 +6,7 @@ import (
 	"example.com/fkinspect/inspect"
 )
 
-// clockTolerance is how far ahead of our clock a record may be stamped and still be dated by it.
+// clockTolerance is how far ahead of the cluster's clock a record may be stamped and still be dated by it.
 const clockTolerance = time.Minute
 
 // A Lag is what a failover would lose of one partition.

@@ -34,8 +34,8 @@ var skewCheck = inspect.Check[*Assessment]{
 			period = "from the last " + inspect.Span(RecentTraffic)
 		}
 		f.Confidence = inspect.Confirmed
-		f.Summary = fmt.Sprintf("%s has %.0f%% of the topic's offsets %s: %s, where its siblings typically have %s.", p.Partition,
-			100*float64(skew.offsets)/float64(skew.total), period, inspect.Count(skew.offsets, "offset"), inspect.Count(skew.typical, "offset"))
+		f.Summary = fmt.Sprintf("%s has %s of the topic's offsets %s: %s, where its siblings typically have %s.", p.Partition,
+			inspect.Percent(float64(skew.offsets)/float64(skew.total)), period, inspect.Count(skew.offsets, "offset"), inspect.Count(skew.typical, "offset"))
 		if !p.behind() {
 			f.Severity = inspect.Info
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/fkinspect/inspect"
 	"example.com/fkinspect/inspect/checkpoint"
 	"example.com/fkinspect/inspect/txn"
 )
@@ -52,8 +53,7 @@ func (CommitRequest) Plan(s *txn.Snapshot, c *checkpoint.Checkpoint) *Plan {
 		(&Plan{Actions: actions}).Cancel(objection)
 	}
 
-	slices.Sort(prefixes)
-	plan := p.plan(strings.Join(slices.Compact(prefixes), " "), actions)
+	plan := p.plan(strings.Join(inspect.Distinct(prefixes), " "), actions)
 	if plan.Count(Planned) > 0 {
 		plan.Afterwards = fmt.Sprintf("The job must then be restored from %s (%s). From an earlier one, it writes these records a second time.", c, c.Path)
 		if i := slices.IndexFunc(p.Transactions, func(t *txn.Transaction) bool { return t.State == txn.Ongoing && !p.promised(t) }); i >= 0 {

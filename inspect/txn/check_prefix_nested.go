@@ -25,8 +25,7 @@ var nestedCheck = inspect.Check[*Assessment]{
 			if a.pooling(prefix) {
 				others = append(others, a.Census.Strangers...)
 			}
-			slices.Sort(others)
-			for _, other := range slices.Compact(others) {
+			for _, other := range inspect.Distinct(others) {
 				switch {
 				case other == prefix:
 				case strings.HasPrefix(other, prefix):

@@ -32,10 +32,9 @@ func (a *Assessment) PrefixRows() []PrefixRow {
 	if a.AllPrefixes {
 		prefixes = slices.AppendSeq(prefixes, maps.Keys(a.Census.Prefixes))
 	}
-	slices.Sort(prefixes)
 
 	rows := []PrefixRow{}
-	for _, prefix := range slices.Compact(prefixes) {
+	for _, prefix := range inspect.Distinct(prefixes) {
 		listing, s := a.Census.Prefixes[prefix], a.Sinks[prefix]
 		switch {
 		case a.unused(prefix):

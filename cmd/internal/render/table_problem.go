@@ -145,6 +145,5 @@ func (findings problem) groups() string {
 	for _, f := range findings {
 		groups = append(groups, f.BlockedGroups...)
 	}
-	slices.Sort(groups)
-	return inspect.Some(slices.Compact(groups), namesShown)
+	return inspect.Some(inspect.Distinct(groups), namesShown)
 }
