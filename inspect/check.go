@@ -1,5 +1,7 @@
 package inspect
 
+import "slices"
+
 // A Rule describes a check to the people who read its findings.
 type Rule struct {
 	ID      string // such as "txn-zombie"; scripts rely on it
@@ -20,14 +22,14 @@ type Checks[S any] []Check[S]
 // Run judges the snapshot with every check, and marks each finding with the
 // check that made it.
 func (checks Checks[S]) Run(snapshot S) []Finding {
-	var all []Finding
-	for _, check := range checks {
-		for _, finding := range check.Judge(snapshot) {
-			finding.Check, finding.Article = check.ID, check.Article
-			all = append(all, finding)
+	found := make([][]Finding, len(checks))
+	for i, check := range checks {
+		found[i] = check.Judge(snapshot)
+		for j := range found[i] {
+			found[i][j].Check, found[i][j].Article = check.ID, check.Article
 		}
 	}
-	return all
+	return slices.Concat(found...)
 }
 
 // Rules describes the checks.

@@ -2,6 +2,7 @@ package partitions
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"example.com/fkinspect/inspect"
@@ -22,9 +23,11 @@ var Checks = inspect.Checks[*Assessment]{
 // A group's findings share a problem unless word tells them apart, and the longest wait comes first.
 func eachPlace(matches func(*place) bool, word func(*place, *inspect.Finding)) func(*Assessment) []inspect.Finding {
 	return func(a *Assessment) []inspect.Finding {
-		var findings []inspect.Finding
-		for _, r := range a.readers {
-			for _, p := range r.longestWaiting(matches) {
+		byReader := make([][]inspect.Finding, len(a.readers))
+		for i, r := range a.readers {
+			places := r.longestWaiting(matches)
+			byReader[i] = make([]inspect.Finding, len(places))
+			for j, p := range places {
 				f := p.finding()
 				word(p, &f)
 				f.Problem = strings.TrimSpace(fmt.Sprintf("%s %s %s %s", r.Name, f.Severity, f.Confidence, f.Problem))
@@ -32,10 +35,10 @@ func eachPlace(matches func(*place) bool, word func(*place, *inspect.Finding)) f
 					f.Severity, f.Problem = inspect.Info, "abandoned groups"
 					f.Summary += " The group looks abandoned; name it with --group if it is not."
 				}
-				findings = append(findings, f)
+				byReader[i][j] = f
 			}
 		}
-		return findings
+		return slices.Concat(byReader...)
 	}
 }
 

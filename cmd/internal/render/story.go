@@ -3,6 +3,8 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/jedib0t/go-pretty/v6/text"
@@ -13,6 +15,9 @@ import (
 
 // linksShown bounds the outline of a chain. One transaction can block a thousand groups.
 const linksShown = 12
+
+// storiesPerCheck bounds the stories that begin with one check. A cluster can have a thousand groups that lag.
+const storiesPerCheck = 25
 
 // A story is a chain, or a problem that stands alone.
 type story []step
@@ -84,6 +89,22 @@ func (findings problem) whose() string {
 		return inspect.Partition{Topic: s.Topic, Number: *s.Partition}.String()
 	}
 	return cmp.Or(s.Topic, s.TransactionalID, s.Group, s.Key, f.Names["connector"], "the cluster")
+}
+
+// stories writes each story in full, up to a limit for each check. Urgent ones come first.
+func (p *page) stories(stories []story) {
+	counts := map[string]int{}
+	for _, steps := range stories {
+		check := steps[0].problem[0].Check
+		if counts[check]++; counts[check] <= storiesPerCheck {
+			p.story(steps)
+		}
+	}
+	for _, check := range slices.Sorted(maps.Keys(counts)) {
+		if rest := counts[check] - storiesPerCheck; rest > 0 {
+			p.heading(fmt.Sprintf("and %s of %s, which -o json lists", inspect.Count(rest, "more problem"), check))
+		}
+	}
 }
 
 // story writes the outline of a chain, and then its problems.

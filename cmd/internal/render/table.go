@@ -34,9 +34,7 @@ func (p *page) document(doc *Document) {
 	p.matches(doc.Matches)
 	p.checkpoint(doc.Checkpoint)
 	stories := doc.stories()
-	for _, story := range stories {
-		p.story(story)
-	}
+	p.stories(stories)
 	for _, gap := range doc.Gaps {
 		p.heading("GAP  "+string(gap.Reason), text.FgMagenta)
 		p.paragraph(gap.Scope + ": " + gap.Detail)

@@ -35,6 +35,9 @@ func fold(findings []inspect.Finding) []problem {
 }
 
 func pick(findings []inspect.Finding, indexes []int) problem {
+	if first, last := indexes[0], indexes[len(indexes)-1]; slices.IsSorted(indexes) && last-first+1 == len(indexes) {
+		return findings[first : last+1] // as most are, which spares copying thousands
+	}
 	picked := make(problem, len(indexes))
 	for i, index := range indexes {
 		picked[i] = findings[index]

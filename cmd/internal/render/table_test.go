@@ -87,3 +87,14 @@ func TestHostileIDStaysTextAndItsCommandStillPastes(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, prefix, string(received))
 }
+
+func TestAThousandProblemsOfOneCheckAreCutShort(t *testing.T) {
+	doc := &Document{}
+	for i := range 1000 {
+		doc.Findings = append(doc.Findings, zombieOf(fmt.Sprint("job", i), 0))
+	}
+	table := tableOf(t, doc)
+	assert.Equal(t, storiesPerCheck, strings.Count(table, "CRITICAL"))
+	assert.Contains(t, table, "and 975 more problems of txn-zombie")
+	assert.Contains(t, table, "1,000 critical problems.")
+}
