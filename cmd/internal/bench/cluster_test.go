@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"flag"
 	"fmt"
 	"math"
 	"os"
@@ -21,18 +20,16 @@ import (
 // whose 400 subtasks each have a long history and one open transaction.
 const (
 	brokers            = 3
+	coordinators       = 50
 	topics             = 100
 	partitionsPerTopic = 100
 	recordsEach        = 10
 	sinks              = 20
 	subtasks           = 20
-	// committedIDs is how many of a subtask's newest ids hold a commit. Older ones are Empty.
-	committedIDs = 500
-	hungProducer = 987_654_321
-	longTimeout  = 20 * 24 * time.Hour
+	history            = 500 // committed ids of each subtask
+	hungProducer       = 987_654_321
+	longTimeout        = 20 * 24 * time.Hour
 )
-
-var history = flag.Int64("history", committedIDs, "finished ids of each subtask in the large cluster")
 
 func topicName(i int) string  { return fmt.Sprintf("topic-%03d", i) }
 func prefixName(i int) string { return fmt.Sprintf("job-%02d-prod", i) }
@@ -40,14 +37,21 @@ func prefixName(i int) string { return fmt.Sprintf("job-%02d-prod", i) }
 // largeCluster returns the large cluster. Loading it takes minutes, so its data is kept between runs.
 func largeCluster(b *testing.B) *kafkatest.Cluster {
 	b.Helper()
-	dir, err := kafkatest.CacheDir(fmt.Sprint("large-", *history))
+	return keptCluster(b, "large", os.RemoveAll, load)
+}
+
+// keptCluster starts three brokers on a directory of the cache. Until a load has
+// once been completed, it calls prepare before they start and load after.
+func keptCluster(b *testing.B, name string, prepare func(dir string) error, load func(*testing.B, *kafkatest.Cluster)) *kafkatest.Cluster {
+	b.Helper()
+	dir, err := kafkatest.CacheDir(name)
 	require.NoError(b, err)
 	loaded := filepath.Join(dir, "loaded")
 	_, missing := os.Stat(loaded)
 
-	c := kafkatest.Share(b, "the large cluster", func() (*kafkatest.Cluster, error) {
+	c := kafkatest.Share(b, name, func() (*kafkatest.Cluster, error) {
 		if missing != nil {
-			if err := os.RemoveAll(dir); err != nil { // what an interrupted load left
+			if err := prepare(dir); err != nil {
 				return nil, err
 			}
 		}
@@ -55,7 +59,7 @@ func largeCluster(b *testing.B) *kafkatest.Cluster {
 		return kafkatest.Launch(kafkatest.Kafka4, kafkatest.Options{
 			Brokers: brokers, Dir: dir, JVM: []string{"-XX:TieredStopAtLevel=4", "-Xmx3g"},
 			Settings: map[string]string{
-				"transaction.state.log.num.partitions":                        "50",
+				"transaction.state.log.num.partitions":                        fmt.Sprint(coordinators),
 				"offsets.topic.num.partitions":                                "50",
 				"transaction.abort.timed.out.transaction.cleanup.interval.ms": "10000",
 				"transaction.max.timeout.ms":                                  forever,
@@ -108,14 +112,11 @@ func load(b *testing.B, c *kafkatest.Cluster) {
 
 func loadSink(b *testing.B, c *kafkatest.Cluster, sink int) {
 	b.Helper()
-	for n := int64(1); n <= *history+1; n++ {
+	for n := int64(1); n <= history+1; n++ {
 		for subtask := range int32(subtasks) {
-			w := c.WriterWithTimeout(b, txn.Name{Prefix: prefixName(sink), Subtask: subtask, N: n}.String(), longTimeout)
-			if n > *history-committedIDs {
-				w.Write(topicName(sink), subtask, 1)
-				if n <= *history {
-					w.End(true)
-				}
+			id := txn.Name{Prefix: prefixName(sink), Subtask: subtask, N: n}.String()
+			if w := c.WriterWithTimeout(b, id, longTimeout).Write(topicName(sink), subtask, 1); n <= history {
+				w.End(true)
 			}
 		}
 	}

@@ -29,8 +29,10 @@ func BenchmarkTxn(b *testing.B) {
 	}
 }
 
-func BenchmarkGate(b *testing.B) {
-	c := largeCluster(b)
+func BenchmarkGate(b *testing.B) { benchmarkGate(b, largeCluster(b)) }
+
+func benchmarkGate(b *testing.B, c *kafkatest.Cluster) {
+	b.Helper()
 	list := job{commands: [][]string{kafkaTool(b, transactionsCommand, "--bootstrap-server", c.Addr, "list")}, expect: prefixName(7)}
 	for _, row := range []struct {
 		name, expect string
