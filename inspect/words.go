@@ -34,6 +34,14 @@ func Span(d time.Duration) string {
 	}
 }
 
+// SpanFlag words a duration as the value of a flag: like [Span], unless that would change it.
+func SpanFlag(d time.Duration) string {
+	if parsed, err := time.ParseDuration(Span(d)); err == nil && parsed == d {
+		return Span(d)
+	}
+	return d.String()
+}
+
 // Moment words a time in UTC, so that a report reads the same wherever it is pasted.
 func Moment(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 

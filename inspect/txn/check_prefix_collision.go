@@ -30,13 +30,15 @@ var collisionCheck = inspect.Check[*Assessment]{
 			f.Severity, f.Confidence = inspect.Critical, s.Collision
 			f.Summary = fmt.Sprintf("Two writers are using prefix %s. Each can abort the other's transactions, and Flink only logs the loss.", s.Prefix)
 			f.Note("sign", s.collisionSign)
-			if topics := s.topics(); len(topics) > 0 {
-				f.Note("topics", inspect.Some(topics, 4))
-			}
+			s.noteTopics(&f)
 			if s.Collision == inspect.Suspected {
 				f.Settle = "Look for a second job or sink with this prefix, or watch for a few checkpoint intervals with --observe."
 			}
-			f.Next = []string{"txn", "--prefix", s.Prefix, "--upgrade", "--observe", "1m"}
+			f.Next = []string{"txn", "--prefix", s.Prefix, "--upgrade"}
+			if a.gates(s.Prefix) {
+				f.Next = a.gateArgs(a.Deploy.Upgrade)
+			}
+			f.Next = append(f.Next, "--observe", "1m")
 			findings = append(findings, f)
 		}
 		return findings

@@ -16,11 +16,12 @@ var inUseCheck = inspect.Check[*Assessment]{
 		Finds:   "Another job is using the prefix of a job that is about to be deployed.",
 	},
 	Judge: eachGated(func(a *Assessment, s *Sink, f *inspect.Finding) bool {
-		f.Severity, f.Next = inspect.Critical, []string{"txn", "--prefix", s.Prefix, "--upgrade"}
+		f.Severity, f.Next = inspect.Critical, a.gateArgs(true)
 		if !s.LastStart.IsZero() {
 			f.Note("last transaction began", inspect.Span(a.since(s.LastStart))+" ago")
 		}
 		s.noteInterval(f)
+		s.noteTopics(f)
 		if s.nameJob(f); s.Job != nil {
 			f.Note("Flink", s.Job.Standing())
 		}
@@ -28,7 +29,7 @@ var inUseCheck = inspect.Check[*Assessment]{
 		switch {
 		case a.Deploy.Upgrade:
 			f.Summary = fmt.Sprintf("The job under prefix %s writes none of the topics given, so it is not the job that is being replaced.", s.Prefix)
-			f.Names, f.Next = map[string]string{"other_topics": "yes"}, []string{"txn", "--prefix", s.Prefix, "--ids"}
+			f.Names, f.Next = map[string]string{"other_topics": "yes"}, []string{"txn", "--ids"}
 			if s.Life == Unsettled {
 				f.Suspect("It may have just stopped. Watch for longer with --observe.")
 			}

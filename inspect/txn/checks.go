@@ -42,7 +42,7 @@ func eachTransaction(matches func(*Transaction) bool, word func(*Assessment, *Tr
 			f.Note("began", inspect.Moment(t.Start))
 			word(a, t, &f)
 			if a.MaxAge > 0 && f.Next != nil && f.Next[0] != "job" {
-				f.Next = append(f.Next, "--max-age", a.MaxAge.String())
+				f.Next = append(f.Next, "--max-age", inspect.SpanFlag(a.MaxAge))
 			}
 			findings = append(findings, f)
 		}
@@ -88,6 +88,13 @@ func (t *Transaction) ageSeverity(harm inspect.Severity) inspect.Severity {
 func (s *Sink) noteInterval(f *inspect.Finding) {
 	if s != nil && s.Interval > 0 {
 		f.Note("checkpoint interval", "about "+inspect.Span(s.Interval))
+	}
+}
+
+// noteTopics adds the topics that the sink was seen to write, which tell whose it is.
+func (s *Sink) noteTopics(f *inspect.Finding) {
+	if topics := s.topics(); len(topics) > 0 {
+		f.Note("topics", inspect.Some(topics, 4))
 	}
 }
 

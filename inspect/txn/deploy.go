@@ -17,6 +17,31 @@ func (q Query) gated() []string {
 	return inspect.Distinct(q.Prefixes)
 }
 
+// gateArgs returns the command that asks about the same deploy again. It keeps all
+// that describes the job: without its topics, the upgrade of another job would pass.
+func (q Query) gateArgs(upgrade bool) []string {
+	args := []string{"txn"}
+	for _, prefix := range q.Prefixes {
+		args = append(args, "--prefix", prefix)
+	}
+	for _, topic := range q.Topics {
+		args = append(args, "--topic", topic)
+	}
+	if upgrade {
+		args = append(args, "--upgrade")
+	}
+	if q.Deploy.Naming != "" {
+		args = append(args, "--naming", string(q.Deploy.Naming))
+	}
+	if q.Deploy.Timeout > 0 {
+		args = append(args, "--transaction-timeout", inspect.SpanFlag(q.Deploy.Timeout))
+	}
+	if q.Deploy.Interval > 0 {
+		args = append(args, "--checkpoint-interval", inspect.SpanFlag(q.Deploy.Interval))
+	}
+	return args
+}
+
 // eachGated returns a judge that offers a finding for each of those prefixes that has ids.
 func eachGated(word func(*Assessment, *Sink, *inspect.Finding) bool) func(*Assessment) []inspect.Finding {
 	return func(a *Assessment) []inspect.Finding {
@@ -41,19 +66,19 @@ func (a *Assessment) adviseDeploy(s *Sink, f *inspect.Finding) {
 	switch {
 	case a.upgrades(s.Prefix):
 		f.Severity, f.Next = inspect.Info, nil
-		f.Summary += " The deploy must " + s.restoreAdvice() + "."
+		f.Summary += " The deploy must " + a.restoreAdvice(s) + "."
 	case a.gates(s.Prefix):
-		f.Severity, f.Next = inspect.Critical, []string{"txn", "--prefix", s.Prefix, "--upgrade"}
+		f.Severity, f.Next = inspect.Critical, a.gateArgs(true)
 		f.Summary += " A start without its state would abort what its last checkpoint promised."
 	}
 }
 
-func (s *Sink) restoreAdvice() string {
+func (a *Assessment) restoreAdvice(s *Sink) string {
 	if len(s.Open) == 0 {
 		return "restore from state"
 	}
-	first := slices.MinFunc(s.Open, func(a, b *Transaction) int { return a.Deadline().Compare(b.Deadline()) })
-	return "restore from state before " + inspect.Moment(first.Deadline())
+	first := slices.MinFunc(s.Open, func(t, u *Transaction) int { return t.Deadline().Compare(u.Deadline()) })
+	return fmt.Sprintf("restore from state before %s, in %s", inspect.Moment(first.Deadline()), inspect.Span(max(0, first.Deadline().Sub(a.Now))))
 }
 
 // whyNot words the reason against a deploy that each check gives.
@@ -109,9 +134,9 @@ func (a *Assessment) whyDeploy(prefix string) string {
 	case !a.Deploy.Upgrade:
 		return "what was found under " + prefix + " is ignored"
 	case s.Life == Dead || s.Life == Looping:
-		return s.restoreAdvice()
+		return a.restoreAdvice(s)
 	case s.Life == Unsettled && len(s.Open) > 0:
-		return "nothing under " + prefix + " stands in the way of an upgrade; if its job is down, " + s.restoreAdvice()
+		return "nothing under " + prefix + " stands in the way of an upgrade; if its job is down, " + a.restoreAdvice(s)
 	default:
 		return "nothing under " + prefix + " stands in the way of an upgrade"
 	}

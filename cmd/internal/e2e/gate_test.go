@@ -158,7 +158,7 @@ func TestGateOnADeadJobsTransactions(t *testing.T) {
 		s.gate(t, job, "--observe", "1s").requireRefusal(t, "txn-zombie (suspected)")
 		upgrade := s.gate(t, job, "--observe", "1s", "--upgrade").requireDeploy(t)
 		deadline := time.UnixMilli(min(owed.StartTimestamp, s.Describe(t, job.Prefix+"-1-5").StartTimestamp)).Add(15 * time.Minute)
-		assert.Equal(t, "Deploy: restore from state before "+deadline.UTC().Format(time.RFC3339)+".", upgrade.Conclusion)
+		assert.Regexp(t, "^Deploy: restore from state before "+deadline.UTC().Format(time.RFC3339)+`, in \w+\.$`, upgrade.Conclusion)
 
 		// What the old prefix left pins the topic of a job with a new one.
 		renamed := kafkatest.Job{Prefix: kafkatest.Name("renamed"), Topic: job.Topic}
