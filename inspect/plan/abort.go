@@ -22,6 +22,20 @@ type AbortRequest struct {
 // Verb returns [Abort].
 func (AbortRequest) Verb() Verb { return Abort }
 
+// Args returns the command that makes this request.
+func (r AbortRequest) Args() []string {
+	args := []string{"abort", "--topic", r.Partition.Topic, "--partition", fmt.Sprint(r.Partition.Number)}
+	if r.ID != "" {
+		args = []string{"abort", "--id", r.ID}
+	} else if r.Prefix != "" {
+		args = []string{"abort", "--prefix", r.Prefix}
+	}
+	if r.AcceptDataLoss {
+		args = append(args, "--accept-data-loss")
+	}
+	return args
+}
+
 // Query returns what the plan needs from the cluster. The checkpoint may be nil.
 func (r AbortRequest) Query(c *checkpoint.Checkpoint) txn.Query {
 	if r.Partition.Topic != "" {
@@ -53,7 +67,7 @@ func (r AbortRequest) Plan(s *txn.Snapshot, c *checkpoint.Checkpoint) *Plan {
 	flink := false
 	for _, t := range p.Transactions {
 		if t.ID == r.ID || r.Prefix != "" && t.Name.Prefix == r.Prefix {
-			actions, flink = append(actions, p.abort(t, r.AcceptDataLoss)), t.Sink != nil
+			actions, flink = append(actions, p.abort(t, r)), t.Sink != nil
 		}
 	}
 	if len(actions) == 0 {
@@ -70,7 +84,7 @@ func (r AbortRequest) Plan(s *txn.Snapshot, c *checkpoint.Checkpoint) *Plan {
 	return plan
 }
 
-func (p *planner) abort(t *txn.Transaction, accepted bool) Action {
+func (p *planner) abort(t *txn.Transaction, r AbortRequest) Action {
 	a := p.actionOn(Abort, t)
 	if t.State.Preparing() {
 		a.Refuse(fmt.Sprintf("It is in %s: its outcome is decided, and no request can change it. If it stays there, "+
@@ -94,9 +108,13 @@ func (p *planner) abort(t *txn.Transaction, accepted bool) Action {
 	if t.Sink.JobEnded() && p.checkpoint != nil {
 		because = fmt.Sprintf("Flink says that %s, and %s does not hold it.", t.Sink.Job.Standing(), p.checkpoint)
 	}
-	a.allow(because, risks, accepted)
-	if a.Outcome == Refused && p.promised(t) {
+	a.allow(because, risks, r.AcceptDataLoss)
+	switch latest := p.restorable(t.Name.Prefix); {
+	case a.Outcome != Refused:
+	case p.promised(t):
 		a.Next = []string{"commit", "--checkpoint", p.checkpoint.Path, "--dry-run"}
+	case latest != nil && (p.checkpoint == nil || latest.ID > p.checkpoint.ID):
+		a.Next = append(r.Args(), "--checkpoint", latest.Path, "--dry-run")
 	}
 	return a
 }

@@ -16,6 +16,9 @@ type CommitRequest struct{}
 // Verb returns [Commit].
 func (CommitRequest) Verb() Verb { return Commit }
 
+// Args returns the command that makes this request.
+func (CommitRequest) Args() []string { return []string{"commit"} }
+
 // Query returns what the plan needs from the cluster.
 func (CommitRequest) Query(c *checkpoint.Checkpoint) txn.Query {
 	q := txn.Query{Prefixes: c.Prefixes, Strict: true}

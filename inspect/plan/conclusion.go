@@ -32,3 +32,22 @@ func (p *Plan) Conclusion() string {
 	}
 	return "Refused. Nothing was " + ended + "."
 }
+
+// Sequel returns the command to run once the plan is carried out: the write that
+// must follow, or else a look at whether anything still blocks its topics.
+func (p *Plan) Sequel() []string {
+	if p.Next != nil {
+		return p.Next
+	}
+	var topics []string
+	for _, a := range p.Actions {
+		for _, partition := range a.Partitions {
+			topics = append(topics, partition.Topic)
+		}
+	}
+	args := []string{"txn"}
+	for _, topic := range inspect.Distinct(topics) {
+		args = append(args, "--topic", topic)
+	}
+	return args
+}

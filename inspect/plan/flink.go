@@ -1,6 +1,10 @@
 package plan
 
-import "fmt"
+import (
+	"fmt"
+
+	"example.com/fkinspect/inspect/job"
+)
 
 // mayCommit says which of Flink's jobs may still commit under the prefix, or
 // returns "". No flag overrides it: only a job that has ended is safe.
@@ -18,12 +22,16 @@ func (p *planner) mayCommit(prefix string) string {
 
 // superseded says that Flink knows of a later checkpoint or savepoint of the job under the prefix, or returns "".
 func (p *planner) superseded(prefix string) string {
-	j := p.Flink.Of(prefix)
-	if j == nil || j.Checkpoints == nil {
-		return ""
-	}
-	if latest := j.Checkpoints.Restorable(); latest != nil && latest.ID > p.checkpoint.ID {
-		return fmt.Sprintf("Flink says that %s went on after %s, to checkpoint or savepoint %d. Give that one.", j.Label(), p.checkpoint, latest.ID)
+	if latest := p.restorable(prefix); latest != nil && latest.ID > p.checkpoint.ID {
+		return fmt.Sprintf("Flink says that %s went on after %s, to checkpoint or savepoint %d. Give that one.", p.Flink.Of(prefix).Label(), p.checkpoint, latest.ID)
 	}
 	return ""
+}
+
+// restorable returns the latest checkpoint or savepoint that Flink knows of for the job under the prefix, or nil.
+func (p *planner) restorable(prefix string) *job.Checkpoint {
+	if j := p.Flink.Of(prefix); j != nil && j.Checkpoints != nil {
+		return j.Checkpoints.Restorable()
+	}
+	return nil
 }

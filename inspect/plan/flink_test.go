@@ -54,3 +54,17 @@ func TestFlinkHasTheLastWord(t *testing.T) {
 		})
 	}
 }
+
+func TestARefusalLeadsOn(t *testing.T) {
+	abort := func(s *scene) Action { return AbortRequest{Prefix: "p"}.Plan(s.Snapshot, s.held).Actions[0] }
+
+	young := changed(crashed(), func(s *scene) { s.MaxAge = 14 * time.Minute })
+	assert.Contains(t, abort(young).Reason, "will have been in 4m1s. If you know that it is down, give a shorter --max-age, or have --flink")
+	young.edit("p-0-8", func(_ *txn.Entry, w *txn.Write) { w.LastTimestamp = now.Add(-time.Minute).UnixMilli() })
+	assert.Contains(t, abort(young).Reason, "will have been in 13m1s")
+
+	withFlinksPath := []string{"abort", "--prefix", "p", "--checkpoint", "/somewhere", "--dry-run"}
+	assert.Equal(t, withFlinksPath, abort(changed(crashed().asking("p", job.Failed, 7), func(s *scene) { s.held = nil })).Next)
+	assert.Equal(t, withFlinksPath, abort(crashed().asking("p", job.Failed, 8)).Next)
+	assert.Empty(t, abort(crashed().asking("p", job.Failed, 7)).Next)
+}

@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"example.com/fkinspect/inspect"
 	"example.com/fkinspect/inspect/checkpoint"
@@ -29,24 +30,37 @@ func (p *planner) life(t *txn.Transaction) string {
 	if t.Sink != nil {
 		who = "The job under prefix " + t.Name.Prefix
 	}
-	switch {
-	case t.Alive() || p.running(t.Name.Prefix):
+	if t.Alive() || p.running(t.Name.Prefix) {
 		return who + " is running. Stop it first."
-	case !p.jobSilent(t) && !t.Sink.JobEnded():
-		return fmt.Sprintf("%s may be running: it has not been silent for %s yet (--max-age).", who, inspect.Span(t.FailAfter))
 	}
-	return ""
+	wait := p.untilJobSilent(t)
+	if wait == 0 || t.Sink.JobEnded() {
+		return ""
+	}
+	sooner := "give a shorter --max-age"
+	if t.Sink != nil && p.Flink == nil {
+		sooner += ", or have --flink confirm it"
+	}
+	return fmt.Sprintf("%s may be running: it has not been silent for %s yet, and will have been in %s. If you know that it is down, %s.",
+		who, inspect.Span(t.FailAfter), inspect.Span(wait.Truncate(time.Second)+time.Second), sooner)
 }
 
-func (p *planner) jobSilent(t *txn.Transaction) bool {
+// untilJobSilent is [txn.Assessment.UntilSilent] for all the sinks of a job.
+func (p *planner) untilJobSilent(t *txn.Transaction) time.Duration {
 	if t.Sink == nil {
-		return p.Silent(t)
+		return p.UntilSilent(t)
 	}
-	if _, known := p.silent[t.Name.Prefix]; !known {
-		p.silent[t.Name.Prefix] = !slices.ContainsFunc(jobOf(p.checkpoint, t.Name.Prefix), func(prefix string) bool {
-			sink := p.Sinks[prefix]
-			return sink != nil && (p.Now.Sub(sink.LastStart) < t.FailAfter || len(sink.Open) > 0 && !p.Silent(sink.Open[0]))
-		})
+	wait, known := p.untilSilent[t.Name.Prefix]
+	if known {
+		return wait
 	}
-	return p.silent[t.Name.Prefix]
+	for _, prefix := range jobOf(p.checkpoint, t.Name.Prefix) {
+		if sink := p.Sinks[prefix]; sink != nil {
+			if wait = max(wait, t.FailAfter-p.Now.Sub(sink.LastStart)); len(sink.Open) > 0 {
+				wait = max(wait, p.UntilSilent(sink.Open[0]))
+			}
+		}
+	}
+	p.untilSilent[t.Name.Prefix] = wait
+	return wait
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"example.com/fkinspect/inspect"
 	"example.com/fkinspect/inspect/checkpoint"
@@ -19,8 +20,8 @@ type planner struct {
 	writes     map[txn.Writer]txn.Write
 	lanes      map[lane][]slot
 	// These hold for a whole job, and are worked out once for each prefix.
-	staleness map[string]string
-	silent    map[string]bool
+	staleness   map[string]string
+	untilSilent map[string]time.Duration
 }
 
 // A lane is one subtask of one sink, and a slot is one of its ids that exists.
@@ -39,7 +40,7 @@ func newPlanner(s *txn.Snapshot, c *checkpoint.Checkpoint) *planner {
 	p := &planner{
 		Assessment: txn.Assess(s), checkpoint: c,
 		ids: map[string]txn.Entry{}, writes: map[txn.Writer]txn.Write{}, lanes: map[lane][]slot{},
-		staleness: map[string]string{}, silent: map[string]bool{},
+		staleness: map[string]string{}, untilSilent: map[string]time.Duration{},
 	}
 	for _, sample := range s.Samples {
 		maps.Copy(p.ids, sample.IDs)

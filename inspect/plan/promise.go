@@ -27,7 +27,8 @@ func (p *planner) promise(t *txn.Transaction) string {
 	case t.Sink == nil:
 		return ""
 	case c == nil:
-		return "It is a Flink transaction, and only the job's latest checkpoint can tell whether aborting it loses records. Give the job's directory with --checkpoint."
+		return "It is a Flink transaction, and only the job's latest checkpoint can tell whether aborting it loses records. " +
+			"Add --checkpoint with the job's directory, which is named by its job id and lies in execution.checkpointing.dir."
 	}
 	if doubt := p.unfit(t.Name.Prefix); doubt != "" {
 		return doubt

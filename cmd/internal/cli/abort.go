@@ -17,7 +17,7 @@ func newAbortCommand() *cobra.Command {
 	var request plan.AbortRequest
 	w := write{writeFlags: &writeFlags{}, request: &request}
 	cmd := &cobra.Command{
-		Use:   "abort (--id ID | --prefix P | --topic T --partition N)",
+		Use:   "abort (--id ID | --prefix PREFIX | --topic TOPIC --partition NUMBER)",
 		Short: "End a stuck transaction, if that loses no data",
 		Long: `Abort one transaction, those under a Flink prefix, or the hangs on a partition.
 
@@ -29,8 +29,8 @@ that it is not promised.
 The plan is shown and confirmed, checked again, recorded in the audit log, sent
 once and verified. Exit codes: 0 done, 1 refused, 3 outcome unknown.`,
 		Example: `  fkinspect abort -b broker:9092 --topic orders --partition 3
-  fkinspect abort -b broker:9092 --prefix orders-prod --checkpoint JOB_DIR --dry-run`,
-		Args: takes(0, 0, "abort takes only flags, such as --id ID or --prefix P"),
+  fkinspect abort -b broker:9092 --prefix orders-prod --checkpoint s3://flink/checkpoints/JOB_ID --dry-run`,
+		Args: takes(0, 0, "abort takes only flags, such as --id ID or --prefix PREFIX"),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			given := cmd.Flags().Changed
 			targets := 0
@@ -40,7 +40,7 @@ once and verified. Exit codes: 0 done, 1 refused, 3 outcome unknown.`,
 				}
 			}
 			if targets != 1 || given("topic") != given("partition") {
-				return errors.New("name one target: --id ID, --prefix P, or --topic T with --partition N")
+				return errors.New("name one target: --id ID, --prefix PREFIX, or --topic TOPIC with --partition NUMBER")
 			}
 			w.cmd = cmd
 			return w.run()

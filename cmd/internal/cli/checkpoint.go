@@ -27,7 +27,7 @@ them.
 PATH is a _metadata file, its directory, or a job's directory, which stands for
 its newest complete checkpoint. It is a local path, a file:, s3:, s3a: or s3p:
 URI, or - for standard input.`,
-		Example: `  fkinspect checkpoint s3://checkpoints/orders/5c1f0e8e7d6b4a39b2a1c0d9e8f70615
+		Example: `  fkinspect checkpoint s3://flink/checkpoints/JOB_ID
   fkinspect checkpoint ./savepoint-5c1f0e-3fa85f645717 -b broker:9092`,
 		Args:              takes(1, 1, "name one checkpoint, savepoint or job's directory"),
 		ValidArgsFunction: completeFiles,

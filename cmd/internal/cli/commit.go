@@ -27,7 +27,7 @@ It refuses on any sign that the job is running, or has a later checkpoint.
 
 The plan is shown and confirmed, checked again, recorded in the audit log, sent
 once and verified. Exit codes: 0 done, 1 refused, 3 outcome unknown.`,
-		Example: `  fkinspect commit -b broker:9092 --checkpoint s3://checkpoints/orders/JOB_ID --dry-run`,
+		Example: `  fkinspect commit -b broker:9092 --checkpoint s3://flink/checkpoints/JOB_ID --dry-run`,
 		Args:    takes(0, 0, "commit takes only flags, such as --checkpoint PATH"),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if w.checkpoint == "" {

@@ -10,6 +10,7 @@ import (
 
 	"example.com/fkinspect/cmd/internal/render"
 	"example.com/fkinspect/flinkx"
+	"example.com/fkinspect/flinkx/rest"
 	"example.com/fkinspect/inspect"
 	"example.com/fkinspect/inspect/checkpoint"
 	"example.com/fkinspect/inspect/plan"
@@ -41,6 +42,7 @@ func (f *writeFlags) register(cmd *cobra.Command) {
 // A request is an abort or a commit. The checkpoint may be nil.
 type request interface {
 	Verb() plan.Verb
+	Args() []string
 	Query(*checkpoint.Checkpoint) txn.Query
 	Plan(*txn.Snapshot, *checkpoint.Checkpoint) *plan.Plan
 }
@@ -111,6 +113,8 @@ func (w *write) plan(ctx context.Context, cluster *kafkax.Cluster) (*render.Docu
 	return &w.doc, nil
 }
 
+const flinkIsGone = "If that cluster is gone for good, leave out --flink: Kafka and the checkpoint then decide."
+
 // scan reads what the request needs, as patiently and as widely as the manner says.
 func (w *write) scan(ctx context.Context, cluster *kafkax.Cluster, manner txn.Query) (*txn.Snapshot, error) {
 	query := w.request.Query(w.held)
@@ -119,6 +123,9 @@ func (w *write) scan(ctx context.Context, cluster *kafkax.Cluster, manner txn.Qu
 		// Whoever asks for Flink's word must not get a write without it.
 		all, err := w.target.Jobs(ctx)
 		if err != nil {
+			if rest.Reason(err) == inspect.Unreachable {
+				err = fmt.Errorf("%w\n%s", err, flinkIsGone)
+			}
 			return nil, withFlinkHint(err)
 		}
 		if query.Flink, err = w.target.owners(ctx, all, claim{implied: query.Prefixes, held: w.held}); err != nil {

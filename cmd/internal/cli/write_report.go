@@ -26,8 +26,10 @@ func (w *write) conclude() error {
 	for i, a := range doc.Actions {
 		doc.Actions[i].NextCommand = w.commandLine(a.Next)
 	}
-	if p.Count(plan.Planned)+p.Count(plan.Done) > 0 {
-		p.NextCommand = w.commandLine(p.Next)
+	if p.Count(plan.Planned) > 0 {
+		p.NextCommand = w.commandLine(w.forReal())
+	} else if p.Count(plan.Done) > 0 {
+		p.NextCommand = w.commandLine(p.Sequel())
 	}
 	if err := w.write(w.cmd, doc); err != nil {
 		return err
@@ -35,12 +37,30 @@ func (w *write) conclude() error {
 	return exitFor[doc.Status]
 }
 
+// forReal returns the command that carries out a dry run's plan, on the very checkpoint
+// and cluster that it was made from. It still asks for confirmation.
+func (w *write) forReal() []string {
+	args := w.request.Args()
+	if w.held != nil {
+		args = append(args, "--checkpoint", w.held.Path)
+	}
+	if id := w.doc.Plan.ClusterID; id != "" {
+		args = append(args, "--expect-cluster-id", id)
+	}
+	return args
+}
+
 func (w *write) commandLine(args []string) string {
-	switch {
-	case len(args) == 0:
+	if len(args) == 0 {
 		return ""
-	case args[0] == "abort" && w.maxAge > 0:
-		args = append(slices.Clone(args), "--max-age", w.maxAge.String())
+	}
+	args = slices.Clone(args)
+	verb := plan.Verb(args[0])
+	if verb == plan.Abort && w.maxAge > 0 {
+		args = append(args, "--max-age", inspect.SpanFlag(w.maxAge))
+	}
+	if (verb == plan.Abort || verb == plan.Commit) && w.auditLog != "" {
+		args = append(args, "--audit-log", w.auditLog)
 	}
 	return commandOn(w.args(), w.target.nextArgs(args))
 }

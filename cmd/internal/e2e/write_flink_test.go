@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"mvdan.cc/sh/v3/shell"
 
 	"example.com/fkinspect/inspect/checkpoint"
 	"example.com/fkinspect/inspect/plan"
@@ -40,6 +41,7 @@ func TestCrashBetweenCheckpointAndCommit(t *testing.T) {
 			}
 		}
 		stage("forced", kafkatest.Shared(t, kafkatest.Kafka4), false, abortRegardless)
+		stage("pasted", kafkatest.Shared(t, kafkatest.Kafka4), false, followTheNextLines)
 		for _, job := range crashes {
 			job.AwaitHalt()
 		}
@@ -104,6 +106,25 @@ func commitThenAbort(t *testing.T, job crash) {
 
 	all := job.restore(t, filepath.Dir(latest))
 	assert.Equal(t, kafkatest.Delivery{Records: all.Records}, all, "every record exactly once")
+}
+
+// followTheNextLines frees the readers with the printed commands, and confirms those that write.
+func followTheNextLines(t *testing.T, job crash) {
+	next := report(t, job.cluster, "checkpoint", job.Dir, "--observe", "0").of("checkpoint-owed")[0].NextCommand
+	auditLog := filepath.Join(t.TempDir(), "audit.jsonl")
+	for _, outcome := range []plan.Outcome{plan.Planned, plan.Done, plan.Planned, plan.Done} {
+		words, err := shell.Fields(next, nil)
+		require.NoError(t, err)
+		if words[1] == "abort" {
+			words = append(words, "--max-age", silence.String())
+		}
+		w := written{result: run(t, append(words[1:], "--yes", "--audit-log", auditLog, "--observe", "100ms", "--timeout", "2m", "-o", "json")...)}
+		w.decode(t)
+		next = w.requireAll(t, 2, outcome).Plan.NextCommand
+	}
+	assert.Equal(t, "fkinspect txn --topic "+job.Topic+" -b "+job.cluster.Addr, next)
+	assert.Zero(t, withheld(t, job.cluster, job.Topic))
+	assert.Empty(t, report(t, job.cluster, "checkpoint", job.Dir).Findings, "all that was promised is committed")
 }
 
 // abortRegardless shows what the refusals prevent.

@@ -56,6 +56,8 @@ func (p *page) plan(pl *plan.Plan) {
 			p.field("Unblocks", "unknown, as the consumer groups could not be read")
 		case len(pl.Unblocks) == 0:
 			p.field("Unblocks", "no consumer group that can be seen")
+		case len(pl.Leaves) > 0:
+			p.field("Unblocks", inspect.Some(pl.Unblocks, namesShown)+", as far as the next open transaction")
 		default:
 			p.field("Unblocks", inspect.Some(pl.Unblocks, namesShown))
 		}
