@@ -11,8 +11,6 @@ import (
 	"example.com/fkinspect/inspect/watermark"
 )
 
-var highestTimestamp = offsetQuery{timestamp: -3, since: 7}
-
 // probe uses the brokers' time index to find what the windows miss: a record far
 // in the future, and one before the window that is later than the window's. The
 // index covers markers and aborted records too, so each hit is read to be sure.
@@ -30,7 +28,7 @@ func (s *sampler) probe(ctx context.Context) {
 	}
 	var highest map[inspect.Partition]int64
 	var wg sync.WaitGroup
-	wg.Go(func() { highest = s.layout.offsets(ctx, partitions, highestTimestamp, &s.gaps) })
+	wg.Go(func() { highest = s.layout.highestOffsets(ctx, partitions, &s.gaps) })
 	horizon := s.snapshot.Horizon(watermark.CreateTime)
 	futures := s.layout.offsets(ctx, partitions, offsetQuery{timestamp: horizon.UnixMilli() + 1}, &s.gaps)
 	wg.Wait()

@@ -2,6 +2,7 @@ package kafkax
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync"
 
@@ -19,8 +20,6 @@ var readOffsets = task{"read offsets", "Describe on the topic"}
 type offsetQuery struct {
 	timestamp     int64
 	readCommitted bool
-	// since is the first version of the request that knows this timestamp. Earlier ones search for it.
-	since int16
 	// each holds a timestamp for each partition, in place of the one for all.
 	each map[inspect.Partition]int64
 }
@@ -58,29 +57,54 @@ func (l *Layout) bounds(ctx context.Context, partitions []inspect.Partition, gap
 
 // offsets answers one query for each partition. Those it cannot read are absent.
 func (l *Layout) offsets(ctx context.Context, partitions []inspect.Partition, query offsetQuery, gaps *gapLog) map[inspect.Partition]int64 {
+	offsets := make(map[inspect.Partition]int64, len(partitions))
+	l.eachOffset(ctx, partitions, query, gaps, func(p inspect.Partition, row *offsetRow, _ int16) { offsets[p] = row.Offset })
+	return offsets
+}
+
+// highestOffsets finds the record with the highest timestamp in each partition.
+func (l *Layout) highestOffsets(ctx context.Context, partitions []inspect.Partition, gaps *gapLog) map[inspect.Partition]int64 {
+	// Before Kafka 3.0, the timestamp that asks for it is searched for like any other.
+	// Before 3.9, the answer may be another record of its batch, but has the right time.
+	const highest, firstKnowing, firstExact = -3, 7, 9
+	offsets, again := map[inspect.Partition]int64{}, offsetQuery{each: map[inspect.Partition]int64{}}
+	l.eachOffset(ctx, partitions, offsetQuery{timestamp: highest}, gaps, func(p inspect.Partition, row *offsetRow, version int16) {
+		switch {
+		case version < firstKnowing:
+			gaps.failPartition(task{what: "find its latest timestamp"}, p, errUnsupported)
+		case version < firstExact && row.Timestamp >= 0:
+			again.each[p] = row.Timestamp
+		default:
+			offsets[p] = row.Offset
+		}
+	})
+	maps.Copy(offsets, l.offsets(ctx, slices.Collect(maps.Keys(again.each)), again, gaps))
+	return offsets
+}
+
+type offsetRow = kmsg.ListOffsetsResponseTopicPartition
+
+// eachOffset calls visit with each answer that has no error, and the version of its request.
+func (l *Layout) eachOffset(ctx context.Context, partitions []inspect.Partition, query offsetQuery, gaps *gapLog,
+	visit func(p inspect.Partition, row *offsetRow, version int16),
+) {
 	answers := askLeaders(l, partitions, offsetsPerRequest, readOffsets, gaps,
 		func(b *Broker, chunk []inspect.Partition) (*kmsg.ListOffsetsResponse, error) {
-			resp, err := l.offsetsRequest(chunk, query).RequestWith(ctx, b)
-			if err == nil && resp.Version < query.since {
-				return nil, errUnsupported
-			}
-			return resp, err
+			return l.offsetsRequest(chunk, query).RequestWith(ctx, b)
 		})
-
-	offsets := make(map[inspect.Partition]int64, len(partitions))
 	for _, answer := range answers {
 		for _, topic := range answer.Topics {
-			for _, row := range topic.Partitions {
+			for i := range topic.Partitions {
+				row := &topic.Partitions[i]
 				p := inspect.Partition{Topic: topic.Topic, Number: row.Partition}
 				if err := kerr.ErrorForCode(row.ErrorCode); err != nil {
 					gaps.failPartition(readOffsets, p, err)
-					continue
+				} else {
+					visit(p, row, answer.Version)
 				}
-				offsets[p] = row.Offset
 			}
 		}
 	}
-	return offsets
 }
 
 func (l *Layout) offsetsRequest(partitions []inspect.Partition, query offsetQuery) *kmsg.ListOffsetsRequest {

@@ -12,8 +12,7 @@ import (
 // An Exchange is one request on its way through a [Proxy], and the reply to come.
 type Exchange struct {
 	Key    kmsg.Key
-	Broker string // the real address that it is for
-	Number int    // in order of arrival at the proxy, from 0
+	Number int // in order of arrival at the proxy, from 0
 
 	request, reply  []byte // whole frames
 	share           float64
@@ -28,8 +27,8 @@ const (
 	replyBodyAt                  = 8
 )
 
-func newExchange(frame []byte, broker string, number int) *Exchange {
-	return &Exchange{Key: kmsg.Key(binary.BigEndian.Uint16(frame[keyAt:])), Broker: broker, Number: number, request: frame, share: 1}
+func newExchange(frame []byte, number int) *Exchange {
+	return &Exchange{Key: kmsg.Key(binary.BigEndian.Uint16(frame[keyAt:])), Number: number, request: frame, share: 1}
 }
 
 // Refuse hangs up, and the broker never sees the request.

@@ -110,7 +110,7 @@ func (p *Proxy) relay(ctx context.Context, client net.Conn, broker string) {
 	go func() {
 		defer close(sent)
 		defer hangUp()
-		p.passRequests(client, server, broker, sent)
+		p.passRequests(client, server, sent)
 	}()
 	go func() {
 		defer close(answered)
@@ -124,9 +124,9 @@ func (p *Proxy) relay(ctx context.Context, client net.Conn, broker string) {
 	}
 }
 
-func (p *Proxy) passRequests(client, server net.Conn, broker string, sent chan<- *Exchange) {
+func (p *Proxy) passRequests(client, server net.Conn, sent chan<- *Exchange) {
 	for frame := readFrame(client); frame != nil; frame = readFrame(client) {
-		e := newExchange(frame, broker, int(p.arrived.Add(1))-1)
+		e := newExchange(frame, int(p.arrived.Add(1))-1)
 		if p.link.ClockAhead != 0 {
 			e.shiftClock(p.link.ClockAhead.Milliseconds())
 		}
