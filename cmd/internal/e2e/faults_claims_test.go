@@ -113,13 +113,18 @@ func (r result) whole(truth result) error {
 	if r.exit != truth.exit || len(r.Gaps) > 0 {
 		return fmt.Errorf("it exits %d with %d gaps, and should exit %d with none", r.exit, len(r.Gaps), truth.exit)
 	}
-	ages, trueAges := r.ages(), truth.ages()
-	for what, age := range trueAges {
+	return r.honest(truth)
+}
+
+// onTime is [result.whole], and compares the ages too. The truth must be recent.
+func (r result) onTime(truth result) error {
+	ages := r.ages()
+	for what, age := range truth.ages() {
 		if got, ok := ages[what]; !ok || (got-age).Abs() > clockFault/2 {
 			return fmt.Errorf("%s is %s, and it says %s", what, age, got)
 		}
 	}
-	return r.honest(truth)
+	return r.whole(truth)
 }
 
 var timeLeft = regexp.MustCompile(`, in (\w+)\.`)

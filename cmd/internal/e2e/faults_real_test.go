@@ -82,7 +82,7 @@ func (m *matrix) realRestart(t *testing.T) {
 		add(func() {
 			random := tr.random(t.Name())
 			for deadline := time.Now().Add(3 * hung); assert.True(t, time.Now().Before(deadline), "%s never recovered", tr); {
-				time.Sleep(time.Duration(random.IntN(600)) * time.Millisecond) // or the runs would starve the brokers
+				time.Sleep(time.Duration(random.IntN(1000)) * time.Millisecond) // or the runs would starve the brokers
 				wasOver, r := over.Load(), tr.ask(t, tr.direct())
 				fault := r.honest(tr.truth)
 				if m.judge(t, tr, "during a restart", r, fault); fault != nil || wasOver && r.whole(tr.truth) == nil {
@@ -99,11 +99,12 @@ func (m *matrix) deletedTopic(t *testing.T) {
 	var held sync.WaitGroup
 	deleted, after := make(chan struct{}), map[*trial]func() result{}
 	var steps []func()
+	starting := make(chan struct{}, atOnce)
 	for _, tr := range m.trials {
 		after[tr] = sync.OnceValue(func() result { <-deleted; return tr.ask(t, tr.direct()) })
 		for _, n := range tr.points(t.Name(), 2) {
 			held.Add(1)
-			arrive := sync.OnceFunc(held.Done)
+			arrive := sync.OnceFunc(func() { <-starting; held.Done() })
 			steps = append(steps, func() {
 				r := tr.ask(t, tr.struck(t, n, func(*kafkatest.Exchange, int) { arrive(); <-deleted }))
 				arrive() // it may have needed fewer requests this time
@@ -115,6 +116,7 @@ func (m *matrix) deletedTopic(t *testing.T) {
 	defer runs.Wait()
 	defer close(deleted)
 	for _, step := range steps {
+		starting <- struct{}{}
 		runs.Go(step)
 	}
 	held.Wait()

@@ -20,7 +20,9 @@ import (
 const (
 	clockFault = 10 * time.Minute
 	ageLimit   = "8m"
-	faultyAge  = 12 * time.Minute
+	// freshFor leaves a fault time to end before the healthy subject, which nothing renews, reaches the limit.
+	freshFor  = 4 * time.Minute
+	faultyAge = 12 * time.Minute
 )
 
 // A subject is a Flink job's traces on a cluster that holds nothing else, so

@@ -12,19 +12,21 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kmsg"
 	"github.com/twmb/franz-go/pkg/kversion"
 
 	"example.com/fkinspect/kafkax/kafkatest"
 )
 
-// atOnce is how many runs go on together. Most of them wait.
-const atOnce = 16
+// So many runs go on together. More would starve the other tests, unless they mostly wait.
+const atOnce, waitingAtOnce = 4, 24
 
 // A matrix is every question about both subjects. Each subject's cluster is the other's standby.
 type matrix struct {
 	clusters [2]*kafkatest.SecuredCluster
 	subjects [2]*subject
 	trials   []*trial
+	staged   time.Time
 
 	mu    sync.Mutex
 	exits map[string]map[int]int // by command, how often each exit code came under the current fault
@@ -38,7 +40,6 @@ func TestNoFaultMisleads(t *testing.T) {
 			skipUnlessFull(t)
 		}
 		m := &matrix{}
-		m.start(t, version)
 		for _, fault := range []struct {
 			name string
 			test func(*testing.T)
@@ -57,6 +58,9 @@ func TestNoFaultMisleads(t *testing.T) {
 			{"real restart", m.realRestart},
 			{"deleted topic", m.deletedTopic}, // last, as it ruins the subjects
 		} {
+			if time.Since(m.staged) > freshFor {
+				m.start(t, version)
+			}
 			t.Run(fault.name, func(t *testing.T) {
 				m.exits = map[string]map[int]int{}
 				fault.test(t)
@@ -72,6 +76,7 @@ func TestNoFaultMisleads(t *testing.T) {
 func (m *matrix) start(t *testing.T, version kafkatest.Version) {
 	t.Helper()
 	m.clusters = kafkatest.StartGuardedPair(t, version)
+	m.trials, m.staged = nil, time.Now()
 	for i := range m.subjects {
 		m.subjects[i] = stageSubject(t, m.clusters[i].Cluster, m.clusters[1-i].Cluster, i == 1)
 		for _, q := range questions {
@@ -110,8 +115,12 @@ func (m *matrix) judge(t *testing.T, tr *trial, how string, r result, fault erro
 
 // atEachPoint returns the test of a fault that begins at a request, for so many seeded requests of each run.
 func (m *matrix) atEachPoint(count int, timeout time.Duration, fault func(e *kafkatest.Exchange, since int)) func(*testing.T) {
+	limit := 2 * atOnce
+	if timeout > 0 {
+		limit = waitingAtOnce
+	}
 	return func(t *testing.T) {
-		inParallel(m.trials, 3*atOnce, func(tr *trial, add func(func())) {
+		inParallel(m.trials, limit, func(tr *trial, add func(func())) {
 			for _, n := range tr.points(t.Name(), count) {
 				add(func() {
 					var at atomic.Value
@@ -147,7 +156,11 @@ func restart(e *kafkatest.Exchange, since int) {
 // onLink runs each trial over a link, and judges it by the truth.
 func (m *matrix) onLink(t *testing.T, how string, link kafkatest.Link, judge func(r, truth result) error) {
 	t.Helper()
-	inParallel(m.trials, 3*atOnce, func(tr *trial, add func(func())) {
+	limit := atOnce
+	if link.Delay > 0 {
+		limit = waitingAtOnce
+	}
+	inParallel(m.trials, limit, func(tr *trial, add func(func())) {
 		add(func() {
 			r := tr.ask(t, tr.through(t, func() kafkatest.Link { return link }))
 			m.judge(t, tr, how, r, judge(r, tr.truth))
@@ -156,8 +169,18 @@ func (m *matrix) onLink(t *testing.T, how string, link kafkatest.Link, judge fun
 }
 
 func (m *matrix) wrongClock(t *testing.T) {
-	m.onLink(t, "our clock is slow", kafkatest.Link{ClockAhead: clockFault}, result.whole)
-	m.onLink(t, "our clock is fast", kafkatest.Link{ClockAhead: -clockFault}, result.whole)
+	if !m.clusters[0].Version.AtLeast("3.3") {
+		t.Skip("this release cannot tell its time")
+	}
+	m.onLink(t, "our clock is slow", kafkatest.Link{ClockAhead: clockFault}, result.onTime)
+	m.onLink(t, "our clock is fast", kafkatest.Link{ClockAhead: -clockFault}, result.onTime)
+
+	if m.clusters[0].Version.AtLeast("3.8") {
+		noQuorum := kversion.Stable()
+		noQuorum.SetMaxKeyVersion(kmsg.DescribeQuorum.Int16(), -1)
+		m.onLink(t, "our clock is fast, and only coordinators can tell",
+			kafkatest.Link{ClockAhead: -clockFault, Meddle: func(e *kafkatest.Exchange) { e.AsRelease(noQuorum) }}, result.onTime)
+	}
 }
 
 func (m *matrix) slowLink(t *testing.T) {
@@ -173,11 +196,11 @@ func (m *matrix) oldBroker(t *testing.T) {
 // timeRunsOut ends each run at a seeded moment, on a link that is too slow for its --timeout.
 func (m *matrix) timeRunsOut(t *testing.T) {
 	const delay = 50 * time.Millisecond
-	inParallel(m.trials, 3*atOnce, func(tr *trial, add func(func())) {
+	inParallel(m.trials, waitingAtOnce, func(tr *trial, add func(func())) {
 		for _, n := range tr.points(t.Name(), 2) {
 			add(func() {
 				via := tr.through(t, func() kafkatest.Link { return kafkatest.Link{Delay: delay} })
-				via.timeout = time.Duration(n+1) * delay
+				via.timeout = time.Duration(n+10) * delay // connecting takes the first ten, as a request may use only a third
 				r := tr.ask(t, via)
 				m.judge(t, tr, "within "+via.timeout.String(), r, r.honest(tr.truth))
 			})
