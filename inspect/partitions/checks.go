@@ -33,7 +33,7 @@ func eachPlace(matches func(*place) bool, word func(*place, *inspect.Finding)) f
 				f.Problem = strings.TrimSpace(fmt.Sprintf("%s %s %s %s", r.Name, f.Severity, f.Confidence, f.Problem))
 				if r.abandoned {
 					f.Severity, f.Problem = inspect.Info, "abandoned groups"
-					f.Summary += " The group looks abandoned; name it with --group if it is not."
+					f.Summary += " The group looks abandoned. If it is not, name it with 'fkinspect partitions --group'."
 				}
 				byReader[i][j] = f
 			}

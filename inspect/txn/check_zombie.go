@@ -51,6 +51,9 @@ var zombieCheck = inspect.Check[*Assessment]{
 		} else {
 			f.Settle = "A live writer with nothing to write looks the same. Ask Flink with --flink, or watch for longer with --observe."
 		}
+		if f.Severity == inspect.Info && !a.gates(t.Name.Prefix) {
+			f.Note("critical from", inspect.Span(t.FailAfter)+" (--max-age)")
+		}
 		if t.Sink != nil && t.leftBehind == "" { // no restore ends one that the job has passed
 			a.adviseDeploy(t.Sink, f)
 		}

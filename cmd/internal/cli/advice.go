@@ -1,9 +1,14 @@
 package cli
 
 import (
+	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
 
 	"example.com/fkinspect/cmd/internal/render"
 	"example.com/fkinspect/inspect"
@@ -32,6 +37,26 @@ func advise(findings []inspect.Finding, connection []string) error {
 		}
 	}
 	return nil
+}
+
+var flagInProse = regexp.MustCompile(`\s--([a-z][a-z-]*)`)
+
+// placeFlags names the command that takes the flags which would settle a finding, if this one lacks them.
+func placeFlags(f *inspect.Finding, own *pflag.FlagSet) {
+	var foreign []string
+	for _, match := range flagInProse.FindAllStringSubmatch(f.Settle, -1) {
+		if own.Lookup(match[1]) == nil {
+			foreign = append(foreign, "--"+match[1])
+		}
+	}
+	if foreign == nil {
+		return
+	}
+	for _, subject := range subjects {
+		if slices.ContainsFunc(subject.rules, func(rule inspect.Rule) bool { return rule.ID == f.Check }) {
+			f.Settle += fmt.Sprintf(" 'fkinspect %s' takes %s.", subject.command, strings.Join(foreign, " and "))
+		}
+	}
 }
 
 // commandOn words a command to paste, with the flags that reach Kafka if it reads Kafka.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"example.com/fkinspect/cmd/internal/flagfile"
 	"example.com/fkinspect/cmd/internal/render"
@@ -41,6 +42,7 @@ other are shown as one chain, root cause first. Nothing is written.`,
 // A checkRun is all the checks together, once or round after round.
 type checkRun struct {
 	clusterFlags
+	flags        *pflag.FlagSet
 	configFile   string
 	transactions txn.Query
 	groups       partitions.Query
@@ -56,6 +58,7 @@ type checkRun struct {
 func (c *checkRun) register(cmd *cobra.Command) {
 	c.lingering = map[string]*lingering{}
 	flags := cmd.Flags()
+	c.flags = flags
 	nameVar(flags, &c.configFile, "config", "YAML `FILE` that describes the jobs, the mirror and what to ignore")
 	registerMaxAge(flags, &c.transactions)
 	registerPatience(flags, &c.groups)
@@ -121,5 +124,8 @@ func (c *checkRun) round(ctx context.Context, stderr io.Writer, status *render.S
 func (c *checkRun) finish(doc *render.Document, jobs []chain.Job) error {
 	doc.Report = c.policy().Report(doc.Findings, doc.Gaps)
 	doc.Findings, doc.Chains = chain.Find(doc.Findings, jobs)
+	for i := range doc.Findings {
+		placeFlags(&doc.Findings[i], c.flags)
+	}
 	return advise(doc.Findings, c.args())
 }

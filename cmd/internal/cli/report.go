@@ -18,16 +18,25 @@ import (
 	"example.com/fkinspect/inspect/watermark"
 )
 
+// subjects lists the checks by the command that asks about them alone.
+var subjects = []struct {
+	command string
+	rules   []inspect.Rule
+}{
+	{"txn", txn.Checks.Rules()},
+	{"job", job.Checks.Rules()},
+	{"checkpoint", checkpoint.Checks.Rules()},
+	{"mirror", mirror.Checks.Rules()},
+	{"partitions", partitions.Checks.Rules()},
+	{"watermark", watermark.Checks.Rules()},
+}
+
 // rules describes every check of every subject.
-func rules() []inspect.Rule {
-	return slices.Concat(
-		txn.Checks.Rules(),
-		job.Checks.Rules(),
-		checkpoint.Checks.Rules(),
-		mirror.Checks.Rules(),
-		partitions.Checks.Rules(),
-		watermark.Checks.Rules(),
-	)
+func rules() (all []inspect.Rule) {
+	for _, subject := range subjects {
+		all = append(all, subject.rules...)
+	}
+	return all
 }
 
 // outputFlag chooses the format. Every command has it.

@@ -93,7 +93,7 @@ func (findings problem) others() string {
 			groups = append(groups, s.Group)
 		case s.Subtask != nil:
 			subtasks = append(subtasks, *s.Subtask)
-		case s.TransactionalID != "":
+		case s.TransactionalID != "" && s.TransactionalID != findings[0].Subject.TransactionalID:
 			ids = append(ids, s.TransactionalID)
 		case s.Partition != nil:
 			partitions = append(partitions, inspect.Partition{Topic: s.Topic, Number: *s.Partition})
@@ -108,7 +108,7 @@ func (findings problem) others() string {
 	case len(subtasks) > 0:
 		return more + ", in " + numbered("subtask", subtasks)
 	case len(ids) > 0:
-		return more + ": " + inspect.Some(ids, namesShown)
+		return more + ": " + inspect.Some(slices.Compact(ids), namesShown)
 	case len(partitions) > 0:
 		return more + ", on " + partitionList(partitions)
 	}

@@ -57,6 +57,15 @@ HEALTHY  2 open transactions
 `, tableOf(t, doc))
 }
 
+func TestOneTransactionOnTwoPartitionsIsNamedOnce(t *testing.T) {
+	doc := &Document{}
+	for partition := range int32(2) {
+		subject := inspect.Subject{Group: "billing", TransactionalID: "gateway", Topic: "orders", Partition: &partition}
+		doc.Findings = append(doc.Findings, inspect.Finding{Check: "partition-blocked", Problem: "gateway", Subject: subject})
+	}
+	assert.Contains(t, tableOf(t, doc), "1 more like it, on orders partition 1")
+}
+
 func TestLongIDsStayWholeWithinEightyColumns(t *testing.T) {
 	for length := 1; length <= 70; length++ {
 		dead, live := strings.Repeat("d", length), strings.Repeat("l", length)
