@@ -31,7 +31,7 @@ var checkpointCheck = inspect.Check[*Snapshot]{
 			as(&f, "output")
 			f.Summary = fmt.Sprintf("Checkpoint %d promised %s on the primary. The standby cannot show whether their records arrived.",
 				s.Checkpoint.ID, inspect.Count(n, "transaction"))
-			f.Suspect("They did not if an output partition's last record is older than the checkpoint.")
+			f.Suspect("They did not if an output partition's last record is older than the checkpoint's _metadata file.")
 			findings = append(findings, f)
 		}
 		return append(findings, eachCopy(wordOutput)(s)...)

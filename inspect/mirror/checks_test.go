@@ -2,6 +2,7 @@ package mirror
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -208,13 +209,13 @@ func TestVerdict(t *testing.T) {
 		stage func(scene)
 		gaps  []inspect.Gap
 	}{
-		"Ready to fail over. A failover now would lose 300 committed records, reaching back 2s on orders-0.":     {stage: func(s scene) { s.behind(2 * time.Second) }},
-		"Not known to be ready: 1 gap. What would be lost is unknown.":                                           {func(s scene) { s.c.Backlog = nil }, gap},
-		"Not ready to fail over. What would be lost is unknown. Fix first: mirror-hole on orders.":               {stage: func(s scene) { s.c.Head.Skipped = true }},
-		"Not known to be ready. What would be lost is unknown.":                                                  {stage: func(s scene) { s.c.Backlog = nil }},
-		"Not ready to fail over. What would be lost is unknown. Fix first: mirror-missing on t.":                 {stage: func(s scene) { s.Unmirrored = []Pair{{Source: "t", Alias: "east"}} }},
-		"Ready to fail over. No committed record is waiting to be copied. That leaves out 1 topic with no copy.": {stage: func(s scene) { s.Unmirrored = []Pair{{Source: "t"}} }},
-		"The primary cannot be read, so what the standby lacks is unknown.":                                      {scene.down, gap},
+		"Ready to fail over. A failover now would lose 300 committed records, reaching back 2s on orders-0.":                        {stage: func(s scene) { s.behind(2 * time.Second) }},
+		"Not known to be ready: 1 gap. What would be lost is unknown.":                                                              {func(s scene) { s.c.Backlog = nil }, gap},
+		"Not ready to fail over. What would be lost is unknown. Fix first: mirror-hole on orders.":                                  {stage: func(s scene) { s.c.Head.Skipped = true }},
+		"Not known to be ready. What would be lost is unknown.":                                                                     {stage: func(s scene) { s.c.Backlog = nil }},
+		"Not ready to fail over. What would be lost is unknown. Fix first: mirror-missing on t.":                                    {stage: func(s scene) { s.Unmirrored = []Pair{{Source: "t", Alias: "east"}} }},
+		"Ready to fail over. No committed record is waiting to be copied. That leaves out 1 topic with no copy.":                    {stage: func(s scene) { s.Unmirrored = []Pair{{Source: "t"}} }},
+		"The primary cannot be read, so what the standby lacks is unknown. For a job's start offsets, add --checkpoint or --group.": {scene.down, gap},
 	} {
 		s := newScene()
 		test.stage(s)
@@ -229,4 +230,12 @@ func TestNoCodeIsGivenWhileAnOffsetIsUnknown(t *testing.T) {
 	assert.Len(t, s.Failover(inspect.Report{}).Restarts, 1)
 	s.Positions = append(s.Positions, &Position{Copy: &Copy{Of: &Topic{}}, Reader: s.p.Reader})
 	assert.Empty(t, s.Failover(inspect.Report{}).Restarts)
+}
+
+func TestOnlyAnInexactOffsetWarnsOfReplay(t *testing.T) {
+	s := newScene()
+	s.Groups = []string{"billing"}
+	assert.NotContains(t, strings.Join(s.Failover(inspect.Report{}).Steps, " "), "may replay")
+	s.down()
+	assert.Contains(t, strings.Join(s.Failover(inspect.Report{}).Steps, " "), "may replay")
 }

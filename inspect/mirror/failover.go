@@ -88,11 +88,18 @@ func (s *Snapshot) Failover(report inspect.Report) *Failover {
 	}
 	if problem >= 0 {
 		first := report.Findings[problem]
-		f.Verdict += " Fix first: " + first.Check
+		lead := " Fix first: "
+		if s.PrimaryDown {
+			lead = " Before you restore a job, see " // little can be fixed now
+		}
+		f.Verdict += lead + first.Check
 		if first.Subject.Topic != "" {
 			f.Verdict += " on " + first.Subject.Topic
 		}
 		f.Verdict += "."
+	}
+	if s.PrimaryDown && s.Checkpoint == nil && len(s.Groups) == 0 {
+		f.Verdict += " For a job's start offsets, add --checkpoint or --group."
 	}
 	return f
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"example.com/fkinspect/inspect"
 )
 
 // A Restart holds one reader's start offsets as code for its Flink source.
@@ -71,11 +73,14 @@ func (s *Snapshot) steps(restarts []Restart) []string {
 			sink = "Give the exactly-once KafkaSink"
 		}
 	}
-	return []string{
+	steps := []string{
 		"Make sure that the job no longer runs against the primary, and point its source and sink at the standby.",
 		"Give the source these topics and offsets, and a new uid. Under the old one, Flink restores the primary's offsets and ignores these.",
 		sink + " a new uid too. Its saved transactions are unknown on the standby, and the restore would fail on them.",
 		restore + " with --allowNonRestoredState. Keep every other uid, or that operator loses its state.",
-		"Where an offset may replay, expect some records twice, in the job's state too.",
 	}
+	if slices.ContainsFunc(s.StartOffsets(), func(row StartOffset) bool { return row.Exactness != inspect.Exact }) {
+		steps = append(steps, "Where an offset may replay, expect some records twice, in the job's state too.")
+	}
+	return steps
 }

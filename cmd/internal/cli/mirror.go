@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -15,6 +16,8 @@ import (
 
 // drainPause is the least time between two looks of --wait.
 const drainPause = 500 * time.Millisecond
+
+var errNoPrimary = errors.New("name the primary with --bootstrap-server, even if it is down")
 
 // A mirrorRun compares the cluster of the usual flags, the primary, with a standby.
 type mirrorRun struct {
@@ -34,7 +37,7 @@ whether it is safe to switch, and, with --group or --checkpoint, from which
 offsets a Flink job must start there. If the primary is down, report what the
 standby alone can tell. MirrorMaker's aliases and topics are discovered.`,
 		Example: `  fkinspect mirror -b primary:9092 --target standby:9092
-  fkinspect mirror -b primary:9092 --target standby:9092 --checkpoint chk-812
+  fkinspect mirror -b primary:9092 --target standby:9092 --checkpoint s3://flink/checkpoints/JOB_ID
   fkinspect mirror -b primary:9092 --target standby:9092 --group billing --wait 10m`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
@@ -60,7 +63,7 @@ standby alone can tell. MirrorMaker's aliases and topics are discovered.`,
 	}
 	flags := cmd.Flags()
 	run.standby.register(flags)
-	flags.StringVar(&checkpointPath, "checkpoint", "", "translate the offsets in the checkpoint or savepoint at this `PATH`")
+	flags.StringVar(&checkpointPath, "checkpoint", "", "translate the offsets in the checkpoint, savepoint or job's directory at this `PATH`")
 	durationVar(flags, &drainFor, "wait", 0, "wait this long for the lag to reach zero, and fail if it does not")
 	run.register(cmd)
 	return cmd
@@ -111,6 +114,8 @@ func (r *mirrorRun) collect(cmd *cobra.Command, status *render.Status) (*mirror.
 	switch {
 	case isOutage(err):
 		gaps = append(gaps, kafkax.ClusterGap("primary", err))
+	case errors.Is(err, errNoCluster):
+		return nil, nil, errNoPrimary
 	case err != nil:
 		return nil, nil, err
 	default:

@@ -29,7 +29,7 @@ func newPartitionsCommand() *cobra.Command {
 is about to lose to retention. Lag is the records that a read_committed reader
 can still read: transaction markers and aborted records do not count.`,
 		Example: `  fkinspect partitions -b broker:9092 --group billing
-  fkinspect partitions -b broker:9092 --group billing --checkpoint ./chk-812`,
+  fkinspect partitions -b broker:9092 --group billing --checkpoint s3://flink/checkpoints/JOB_ID`,
 		Args: takes(0, 0, "partitions takes only flags, such as --group GROUP"),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			query.Observe = flags.observe
