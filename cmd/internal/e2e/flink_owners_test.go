@@ -109,6 +109,9 @@ func TestAbortWaitsForTheJobsEndAndNoLonger(t *testing.T) {
 
 		running.Cancel()
 		write(t, s.kafka.Addr, "abort", abort...).requireRefused(t, "has not been silent")
+		unguided := write(t, s.kafka.Addr, "abort", asking(running, "--prefix", job.Prefix, "--dry-run")...)
+		unguided.requireRefused(t, "Add --checkpoint")
+		assert.Contains(t, unguided.Actions[0].NextCommand, "--checkpoint "+running.Status().Checkpoint+" --dry-run", "Flink knows the path")
 		done := write(t, s.kafka.Addr, "abort", asking(running, abort...)...)
 		done.requireAll(t, max(1, len(done.Actions)), plan.Done)
 		assert.Zero(t, withheld(t, s.kafka, job.Topic))
