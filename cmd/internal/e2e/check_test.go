@@ -21,7 +21,7 @@ import (
 func (r result) causesOf(group string) (path []inspect.Finding) {
 	for _, c := range r.Chains {
 		for i, link := range c.Links {
-			if link.Check != "partition-blocked" || r.Findings[link.Findings[0]].Subject.Group != group {
+			if link.Check != "partition-blocked" || !slices.ContainsFunc(link.Findings, func(n int) bool { return r.Findings[n].Subject.Group == group }) {
 				continue
 			}
 			for at := &i; at != nil; at = c.Links[*at].Cause {
