@@ -25,13 +25,13 @@ func (a *Assessment) FateOf(id string, producerID, epoch int64) Fate {
 	name, _ := ParseName(id)
 	bumps := int64(entry.Epoch) - epoch
 	// A POOLING slot that is reused also gains one, and then shows the end of another transaction.
-	if s := a.Sinks[name.Prefix]; s == nil || entry.ProducerID != producerID || bumps < 0 || bumps > 1 || s.Pooling && entry.State == CompleteAbort {
+	if s := a.Sinks[name.Prefix]; s == nil || entry.ProducerID != producerID || bumps < 0 || bumps > 1 || s.Pooling && entry.State.aborted() {
 		return FateUnknown
 	}
-	switch entry.State {
-	case CompleteCommit:
+	switch { // a Prepare state has decided the outcome
+	case entry.State.Committed():
 		return FateCommitted
-	case CompleteAbort:
+	case entry.State.aborted():
 		return FateAborted
 	}
 	return FateUnknown

@@ -18,6 +18,7 @@ func lookUp(t *testing.T, listing string) *Snapshot {
 func TestFateOfACommitAtEpoch2(t *testing.T) {
 	for listing, want := range map[string]Fate{
 		"p-0-1 CompleteCommit epoch=3":                       FateCommitted,
+		"p-0-1 PrepareCommit epoch=2":                        FateCommitted,
 		"p-0-1 CompleteAbort epoch=3":                        FateAborted,
 		"p-0-1 CompleteAbort epoch=2":                        FateAborted,
 		"p-0-1 CompleteCommit epoch=4":                       FateUnknown, // another writer's
