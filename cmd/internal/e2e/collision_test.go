@@ -154,8 +154,9 @@ func testOneJobNeverCollides(t *testing.T, s stack, pooling bool) {
 		first := job
 		first.FailCheckpoints = [2]int64{5, 8}
 		running := s.run(t, first).AwaitCheckpoints(2)
-		old := running.Savepoint()
 		capture("failing-checkpoints")
+		running.Await("the failures to end", func(status kafkatest.JobStatus) bool { return status.CheckpointID > first.FailCheckpoints[1] })
+		old := running.Savepoint()
 
 		rescaled := job
 		rescaled.Restore, rescaled.Parallelism, rescaled.Rate = running.AwaitCheckpoints(4).Stop(), 3, 0.7
