@@ -4,8 +4,14 @@ package txn
 // input leaves millions. A writer is at an end of such a run, and a restart
 // breaks it in two, so nothing is lost and later samples stay small.
 func (s Sample) Thin() {
+	empty := map[string]Entry{}
+	for id, entry := range s.IDs {
+		if entry.State == Empty {
+			empty[id] = entry
+		}
+	}
 	var inner []string
-	for _, sink := range sinks(histories([]Sample{s}, nil)) {
+	for _, sink := range sinks(histories([]Sample{{IDs: empty}}, nil)) {
 		for _, l := range sink.subtasks {
 			run := 0 // how many ids before this one are like it
 			for i, id := range l {
@@ -24,5 +30,5 @@ func (s Sample) Thin() {
 }
 
 func continuesTrail(a, b slot) bool {
-	return a.last.State == Empty && b.last.State == Empty && a.last.Epoch == b.last.Epoch && b.n == a.n+1
+	return a.last.Epoch == b.last.Epoch && b.n == a.n+1
 }
