@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,14 +38,13 @@ func advise(findings []inspect.Finding, connection []string) error {
 	return nil
 }
 
-var flagInProse = regexp.MustCompile(`\s--([a-z][a-z-]*)`)
-
 // placeFlags names the command that takes the flags which would settle a finding, if this one lacks them.
 func placeFlags(f *inspect.Finding, own *pflag.FlagSet) {
 	var foreign []string
-	for _, match := range flagInProse.FindAllStringSubmatch(f.Settle, -1) {
-		if own.Lookup(match[1]) == nil {
-			foreign = append(foreign, "--"+match[1])
+	for word := range strings.FieldsSeq(f.Settle) {
+		word = strings.TrimRight(word, ".,;:)'")
+		if name, isFlag := strings.CutPrefix(word, "--"); isFlag && own.Lookup(name) == nil {
+			foreign = append(foreign, word)
 		}
 	}
 	if foreign == nil {
