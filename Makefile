@@ -34,4 +34,4 @@ lint:
 	go run $(LINTER) run
 
 bench:
-	go test -run '^$$' -bench '$(BENCH)' -benchtime 7x -timeout 2h ./cmd/internal/bench $(BENCHFLAGS)
+	go test -run '^$$' -bench '$(BENCH)' -benchtime 5x -timeout 2h ./cmd/internal/bench ./flinkx

@@ -46,9 +46,7 @@ func kafkaTool(b *testing.B, class string, args ...string) []string {
 // compare times our job and the peer's in turns, and reports the medians, their ratio and the peak memory.
 func compare(b *testing.B, ours, peer job) {
 	b.Helper()
-	for range warmUps {
-		ours.run(b)
-	}
+	ours.warmUp(b)
 	peer.run(b)
 
 	var ourTimes, peerTimes []time.Duration
@@ -80,6 +78,13 @@ func alone(b *testing.B, ours job) (seconds float64) {
 	b.ReportMetric(median(times), "ms")
 	b.ReportMetric(peak, "MiB")
 	return median(times) / 1000
+}
+
+func (j job) warmUp(b *testing.B) {
+	b.Helper()
+	for range warmUps {
+		j.run(b)
+	}
 }
 
 // run returns the wall time and the peak resident memory in MiB. GNU time

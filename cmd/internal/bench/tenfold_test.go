@@ -30,7 +30,11 @@ func BenchmarkTenfold(b *testing.B) {
 	b.Run("txn", func(b *testing.B) {
 		compare(b, fkinspect(b, "txn-hanging", "txn", "-b", c.Addr, "--observe", "0"), findHanging(b, c))
 	})
-	benchmarkGate(b, c)
+	// Kafka's own listing runs out of its default heap here.
+	eachGateRow(b, c, func(b *testing.B, ours job) {
+		ours.warmUp(b)
+		alone(b, ours)
+	})
 }
 
 // addEmptyIDs appends ids to the coordinators' log, and restarts the brokers to load them. A request for each would take half an hour.

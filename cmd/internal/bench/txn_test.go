@@ -29,11 +29,14 @@ func BenchmarkTxn(b *testing.B) {
 	}
 }
 
-func BenchmarkGate(b *testing.B) { benchmarkGate(b, largeCluster(b)) }
-
-func benchmarkGate(b *testing.B, c *kafkatest.Cluster) {
-	b.Helper()
+func BenchmarkGate(b *testing.B) {
+	c := largeCluster(b)
 	list := job{commands: [][]string{kafkaTool(b, transactionsCommand, "--bootstrap-server", c.Addr, "list")}, expect: prefixName(7)}
+	eachGateRow(b, c, func(b *testing.B, ours job) { compare(b, ours, list) })
+}
+
+func eachGateRow(b *testing.B, c *kafkatest.Cluster, measure func(*testing.B, job)) {
+	b.Helper()
 	for _, row := range []struct {
 		name, expect string
 		args         []string
@@ -43,7 +46,7 @@ func benchmarkGate(b *testing.B, c *kafkatest.Cluster) {
 		{"ids", prefixName(sinks - 1), []string{"--ids"}},
 	} {
 		b.Run(row.name, func(b *testing.B) {
-			compare(b, fkinspect(b, row.expect, append([]string{"txn", "-b", c.Addr, "--observe", "0"}, row.args...)...), list)
+			measure(b, fkinspect(b, row.expect, append([]string{"txn", "-b", c.Addr, "--observe", "0"}, row.args...)...))
 		})
 	}
 }
