@@ -5,8 +5,9 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"maps"
 	"slices"
-	"unique"
+	"strings"
 
 	"example.com/fkinspect/inspect"
 	"example.com/fkinspect/inspect/checkpoint"
@@ -70,10 +71,31 @@ func (m *metadata) contents() *checkpoint.Checkpoint {
 	c.Unreadable = distinct(c.Unreadable, func(a, b checkpoint.Unreadable) int {
 		return cmp.Or(cmp.Compare(a.Operator, b.Operator), cmp.Compare(a.Content, b.Content))
 	})
-	slices.SortFunc(c.Offsets, func(a, b checkpoint.Offset) int {
-		return cmp.Or(a.Compare(b.Partition), cmp.Compare(a.Operator, b.Operator))
-	})
+	c.sortOffsets()
 	return &c.Checkpoint
+}
+
+// sortOffsets orders them by partition and operator. It groups them by topic first,
+// as comparing the names of a million would take longer than reading them.
+func (c *contents) sortOffsets() {
+	byTopic := map[string][]int32{}
+	for i, offset := range c.Offsets {
+		byTopic[offset.Topic] = append(byTopic[offset.Topic], int32(i))
+	}
+	sorted := make([]checkpoint.Offset, 0, len(c.Offsets))
+	for _, topic := range slices.Sorted(maps.Keys(byTopic)) {
+		first := len(sorted)
+		for _, i := range byTopic[topic] {
+			sorted = append(sorted, c.Offsets[i])
+		}
+		slices.SortFunc(sorted[first:], func(a, b checkpoint.Offset) int {
+			if a.Number != b.Number {
+				return cmp.Compare(a.Number, b.Number)
+			}
+			return strings.Compare(a.Operator, b.Operator)
+		})
+	}
+	c.Offsets = sorted
 }
 
 // splitCount says how many offsets to make room for, within what the streams can hold.
@@ -103,7 +125,6 @@ func (c *contents) readSource(op *operator, s *stream) {
 }
 
 func (c *contents) addOffset(op *operator, offset checkpoint.Offset) {
-	offset.Topic = unique.Make(offset.Topic).Value() // which halves the time to sort a million
 	offset.Operator = op.name
 	c.Offsets = append(c.Offsets, offset)
 }
