@@ -45,6 +45,14 @@ func fakeCluster(t *testing.T, records []*kgo.Record) *Cluster {
 	return cluster
 }
 
+func fakeSide(t *testing.T, records []*kgo.Record) *side {
+	t.Helper()
+	cluster := fakeCluster(t, records)
+	layout, err := cluster.Layout(t.Context(), nil)
+	require.NoError(t, err)
+	return &side{cluster: cluster, Layout: layout}
+}
+
 func syncRecord(partition int32, source, target int) *kgo.Record {
 	return &kgo.Record{
 		Topic: fakeSyncs, Key: binary.BigEndian.AppendUint32([]byte("\x00\x01t"), uint32(partition)),
@@ -140,18 +148,39 @@ func TestSourcesOfOneNameStartAtTheEarlierOffset(t *testing.T) {
 
 func TestAGroupThatThePrimaryCannotShowStartsWhereMirrorMakerSawIt(t *testing.T) {
 	topic := &mirror.Topic{Pair: mirror.Pair{Source: "t", Target: "A.t"}}
-	bounds := &inspect.Bounds{Stable: 1000, End: 1000}
+	bounds := &inspect.Bounds{Stable: 10, End: 10}
 	c := &mirror.Copy{Partition: inspect.Partition{Topic: "t"}, Of: topic, Sample: mirror.Sample{Source: bounds, Target: bounds, Backlog: &mirror.Backlog{}}}
 	topic.Copies = []*mirror.Copy{c}
-	m := comparison{primary: &side{}, standby: &side{}}
+	var copies []*kgo.Record
+	for range bounds.End {
+		copies = append(copies, &kgo.Record{Topic: "A.t"})
+	}
+	m := comparison{primary: &side{}, standby: fakeSide(t, copies)}
 	m.Groups, m.Mirrored = []string{"billing"}, []*mirror.Topic{topic}
-	m.Ledger.Translations = map[inspect.Partition][]mirror.Translation{c.TargetPartition(): {{Group: "billing", Sync: mirror.Sync{Source: 700, Target: 607}}}}
+	m.Ledger.Translations = map[inspect.Partition][]mirror.Translation{c.TargetPartition(): {{Group: "billing", Sync: mirror.Sync{Source: 7, Target: 6}, At: time.Now()}}}
 
 	m.listPositions()
 	m.translate(t.Context())
 	require.Len(t, m.Positions, 1)
-	assert.EqualValues(t, 607, *m.Positions[0].Start)
+	assert.EqualValues(t, 6, *m.Positions[0].Start)
 	assert.Equal(t, inspect.AtMost, m.Positions[0].Exactness)
+}
+
+func TestATranslationIntoAnEarlierCopyIsNotFollowed(t *testing.T) {
+	translated := time.Now().Add(-time.Hour)
+	for written, want := range map[time.Duration]int64{-time.Minute: 50, time.Minute: 0} {
+		records := []*kgo.Record{{
+			Topic: "A.checkpoints.internal", Timestamp: translated, Key: []byte("\x00\x01g\x00\x03A.t\x00\x00\x00\x00"),
+			Value: append(binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64([]byte{0, 0}, 70), 50), 0, 0),
+		}}
+		for i := range 100 {
+			records = append(records, &kgo.Record{Topic: "A.t", Value: fmt.Append(nil, i), Timestamp: translated.Add(written)})
+		}
+		snapshot, _, err := fakeCluster(t, records).Mirror(t.Context(), nil, mirror.Query{Groups: []string{"g"}}, nil)
+		require.NoError(t, err)
+		require.Len(t, snapshot.Positions, 1)
+		assert.Equal(t, want, *snapshot.Positions[0].Start, "for records written %s after the translation", written)
+	}
 }
 
 func TestOnlyTheEndOfALongLedgerIsRead(t *testing.T) {
@@ -160,10 +189,7 @@ func TestOnlyTheEndOfALongLedgerIsRead(t *testing.T) {
 	for i := range written {
 		records = append(records, syncRecord(0, i, i))
 	}
-	s := &side{cluster: fakeCluster(t, records)}
-	var err error
-	s.Layout, err = s.cluster.Layout(t.Context(), nil)
-	require.NoError(t, err)
+	s := fakeSide(t, records)
 
 	for budget, whole := range map[int64]bool{100 << 10: false, ledgerBudget: true} {
 		entries, complete := s.recent(t.Context(), fakeSyncs, "", budget, &s.gaps)

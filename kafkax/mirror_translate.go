@@ -114,37 +114,3 @@ func exactIf(exact bool) inspect.Exactness {
 	}
 	return inspect.AtMost
 }
-
-// anchor starts each position where MirrorMaker's own topics say. They may point
-// into a second copy that a crash cut short, which the syncs that survive need
-// not show. So the start moves back to the first copy of the records there.
-func (m *comparison) anchor(ctx context.Context, positions []*mirror.Position) {
-	before, at := map[*mirror.Position]*search{}, map[*mirror.Position]*search{}
-	for _, p := range positions {
-		p.StartAt(p.Anchor(m.Ledger.Translations[p.TargetPartition()]), inspect.AtMost)
-		if start := *p.Start; start > p.Target.Start && p.Last != nil && !p.Last.Restamped && !p.Last.Transactional {
-			before[p] = &search{stretch: stretch{p.TargetPartition(), start - 1, start}}
-			at[p] = &search{stretch: stretch{p.TargetPartition(), start, p.Target.Stable}}
-		}
-	}
-	m.standby.scan(ctx, slices.Concat(searchesOf(before), searchesOf(at)), readCommitted)
-
-	for past, probes := range []map[*mirror.Position]*search{at, before} {
-		firsts := map[*mirror.Position]*search{}
-		for p, probe := range probes {
-			if probe.found != nil {
-				firsts[p] = &search{stretch: stretch{p.TargetPartition(), p.Target.Start, probe.found.Offset}, like: probe.found}
-			} else if probe.cursor.failed {
-				p.StartAt(p.Target.Start, inspect.AtMost)
-			}
-		}
-		m.standby.find(ctx, searchesOf(firsts), readCommitted)
-		for p, q := range firsts {
-			first := q.cursor.next // no copy comes before what was read in vain
-			if q.found != nil {
-				first = q.found.Offset
-			}
-			p.StartAt(min(*p.Start, first+int64(past)), inspect.AtMost)
-		}
-	}
-}

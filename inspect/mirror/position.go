@@ -2,6 +2,7 @@ package mirror
 
 import (
 	"slices"
+	"time"
 
 	"example.com/fkinspect/inspect"
 )
@@ -40,14 +41,10 @@ func (p *Position) StartAt(offset int64, exactness inspect.Exactness) {
 // ignored, because later records may be on the standby only from the first time.
 func (p *Position) Anchor(translations []Translation) int64 {
 	anchor := p.Target.Start
-	if p.Offset == nil {
+	if _, current := p.newestSync(); p.Offset == nil || len(p.Syncs) > 0 && !current {
 		return anchor
 	}
-	offer := func(offset int64) {
-		if offset <= p.Target.End { // else it is about an earlier topic of that name
-			anchor = max(anchor, offset)
-		}
-	}
+	offer := func(offset int64) { anchor = max(anchor, offset) }
 	furthest := int64(-1)
 	for _, sync := range p.Syncs {
 		switch {
@@ -63,7 +60,9 @@ func (p *Position) Anchor(translations []Translation) int64 {
 		furthest = sync.Source
 	}
 	// MirrorMaker's translations come from the same syncs, those of a second copy included.
-	if anchor == p.Target.Start && !p.Truncated {
+	// One that points past the end is about an earlier log, and so may the others be.
+	pastEnd := func(t Translation) bool { return t.Target > p.Target.End }
+	if anchor == p.Target.Start && !p.Truncated && !slices.ContainsFunc(translations, pastEnd) {
 		for _, t := range translations {
 			if t.Source <= *p.Offset {
 				offer(t.Target)
@@ -71,6 +70,23 @@ func (p *Position) Anchor(translations []Translation) int64 {
 		}
 	}
 	return anchor
+}
+
+// OldestTranslation returns the first of these that points into the target's log.
+func (c *Copy) OldestTranslation(translations []Translation) (Translation, bool) {
+	i := slices.IndexFunc(translations, func(t Translation) bool { return t.Target > c.Target.Start && t.Target <= c.Target.End })
+	if i < 0 {
+		return Translation{}, false
+	}
+	return translations[i], true
+}
+
+// Predates reports whether a translation is older than a record that it counts as
+// read. The copy has then been created again since, and MirrorMaker goes on
+// translating into the log that is gone.
+func (t Translation) Predates(r Record) bool {
+	const clocksDiffer = 5 * time.Second
+	return r.Offset < t.Target && r.Time().Sub(t.At) > clocksDiffer
 }
 
 // Replays reports whether the syncs show a second copy, after this target offset, of records before the position.

@@ -22,6 +22,7 @@ func TestAnchor(t *testing.T) {
 		"nor perhaps into one":      {syncs: []Sync{{550, 550}, {500, 700}, {590, 790}}, restamped: true, want: 551},
 		"standby's topic recreated": {syncs: []Sync{{404, 404}, {595, 0}, {696, 101}}, want: 1},
 		"after the position":        {syncs: []Sync{{404, 404}, {700, 0}}, want: 0},
+		"recreated, no sync since":  {syncs: []Sync{{550, 550}, {1200, 1200}}, want: 0},
 		"after a single sync":       {syncs: []Sync{{0, 0}, {600, 0}}, want: 0},
 	} {
 		s := newScene()
@@ -29,4 +30,10 @@ func TestAnchor(t *testing.T) {
 		s.c.Last.Restamped, *s.p.Offset = test.restamped, position
 		assert.Equal(t, test.want, s.p.Anchor(translations), name)
 	}
+}
+
+func TestATranslationPastTheEndSpoilsTheOthers(t *testing.T) {
+	s := newScene()
+	s.c.SetSyncs(nil)
+	assert.Zero(t, s.p.Anchor([]Translation{{Sync: Sync{590, 506}}, {Sync: Sync{1300, 1213}}}))
 }

@@ -115,7 +115,7 @@ type Copy struct {
 	// which it does once a minute. Syncs is in the order of writing; see [Copy.SetSyncs].
 	Flushed *int64
 	Syncs   []Sync
-	// Truncated says that the syncs show the target's log starting over, so older offsets on it mean nothing.
+	// Truncated says that the target's log has started over, so older offsets on it mean nothing.
 	Truncated bool
 
 	Sample

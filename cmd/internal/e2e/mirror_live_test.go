@@ -45,6 +45,17 @@ func (l liveMirror) report(t *testing.T, args ...string) result {
 	return report(t, l.primary, append([]string{"mirror", "--target", l.standby.Addr, "--timeout", "2m"}, args...)...)
 }
 
+// reportWithoutPrimary puts a port that never answers in the primary's place.
+func (l liveMirror) reportWithoutPrimary(t *testing.T, args ...string) result {
+	t.Helper()
+	frozen, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer frozen.Close()
+	r := run(t, append([]string{"mirror", "-b", frozen.Addr().String(), "--target", l.standby.Addr, "-o", "json"}, args...)...)
+	r.decode(t)
+	return r
+}
+
 // await runs the command until its result meets a condition.
 func (l liveMirror) await(t *testing.T, what string, met func(result) bool, args ...string) (r result) {
 	t.Helper()
@@ -136,12 +147,16 @@ func TestStockMirror(t *testing.T) {
 		}, summaries)
 	})
 
+	t.Run("check finds what mirror finds", func(t *testing.T) {
+		config := writeFile(t, "fkinspect.yaml", "mirror: {target: %q, topic: %s, group: %s}", l.standby.Addr, topic, group)
+		whole, alone := report(t, l.primary, "check", "--observe", "0", "--config", config), l.report(t, args...)
+		assert.Equal(t, alone.Mirror, whole.Mirror)
+		assert.Equal(t, alone.StartOffsets, whole.StartOffsets)
+		assert.Len(t, whole.of("mirror-group-offsets"), 3)
+	})
+
 	t.Run("the primary is frozen", func(t *testing.T) {
-		frozen, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-		require.NoError(t, err)
-		defer frozen.Close()
-		r := run(t, append([]string{"mirror", "-b", frozen.Addr().String(), "--target", l.standby.Addr, "-o", "json", "--ignore", "mirror-group-offsets"}, args...)...)
-		r.decode(t)
+		r := l.reportWithoutPrimary(t, append(args, "--ignore", "mirror-group-offsets")...)
 		t.Logf("reported after %s", r.took)
 		assert.Equal(t, 3, r.exit, r)
 		require.Len(t, r.Gaps, 1)
@@ -151,6 +166,28 @@ func TestStockMirror(t *testing.T) {
 			assertStart(t, r.StartOffsets[i], m.committed(), m.offsetsOnStandby())
 		}
 		assert.EqualValues(t, 250, *r.StartOffsets[0].SourceOffset, "as MirrorMaker passed it on")
+	})
+
+	t.Run("the copy is created again, and then the primary is lost", func(t *testing.T) {
+		m, group := l.topic(t, 1)[0], kafkatest.Name("billing")
+		copyAll([]*mirrored{m}, plain(300))
+		l.primary.Commit(t, group, m.Topic, 0, 300)
+		args := []string{"--topic", m.Topic, "--group", group}
+		kafkatest.Await(t, "a translation past the start", func() error {
+			if r := l.reportWithoutPrimary(t, args...); len(r.StartOffsets) == 0 || *r.StartOffsets[0].TargetOffset < 2 {
+				return errors.New(r.String())
+			}
+			return nil
+		})
+
+		_, err := l.standby.Admin.DeleteTopic(t.Context(), m.target)
+		require.NoError(t, err)
+		l.standby.Client.PurgeTopicsFromClient(m.target)
+		m.age = -time.Minute // as if it took that long
+		m.plain(500)
+		l.standby.AwaitLeaders(t, m.target)
+		m.awaitCopy()
+		assertStart(t, l.reportWithoutPrimary(t, args...).StartOffsets[0], m.committed(), m.offsetsOnStandby())
 	})
 
 	t.Run("a hang on the standby", func(t *testing.T) {
