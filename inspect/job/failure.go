@@ -13,32 +13,17 @@ import (
 // Root words the deepest cause of the failure: its class, the opening words of
 // its message, and the frame that threw it.
 func (f Failure) Root() (exception, frame string) {
-	trace := f.Trace
-	if at := strings.LastIndex(trace, "\nCaused by: "); at >= 0 {
-		trace = trace[at+len("\nCaused by: "):]
-	}
-	line, rest, _ := strings.Cut(trace, "\n")
-	for text := range strings.Lines(rest) {
-		// The JDK and Flink's assertions throw on behalf of their callers.
-		if at, ok := strings.CutPrefix(text, "\tat "); ok && !strings.HasPrefix(at, "java.") && !strings.Contains(at, ".Preconditions.") {
-			frame = at
-			break
-		}
-	}
-	// A failure that crossed the network is wrapped, with its own class as the message.
-	line = strings.TrimPrefix(strings.TrimSpace(line), "org.apache.flink.util.SerializedThrowable: ")
-	class, message, _ := strings.Cut(line, ": ")
-	if !patterns().class.MatchString(class) {
+	root, ok := inspect.RootCause(f.Trace)
+	switch {
+	case !ok:
 		return "an exception", ""
+	case root.Message == "":
+		return root.Class, root.Frame
 	}
-	if message != "" {
-		class += ": " + opening(message)
-	}
-	return class, strings.TrimSpace(frame)
+	return root.Class + ": " + opening(root.Message), root.Frame
 }
 
-var patterns = sync.OnceValue(func() (p struct{ class, word, lead *regexp.Regexp }) {
-	p.class = regexp.MustCompile(`^[\w.$]+$`)
+var patterns = sync.OnceValue(func() (p struct{ word, lead *regexp.Regexp }) {
 	p.word = regexp.MustCompile(`^([A-Za-z]+(['-][a-z]+)*|\d{1,5})[.,:]?$`)
 	p.lead = regexp.MustCompile(`(?i):$|pass|secret|token|key|credential|bearer|basic|record|value|input|payload|row`)
 	return p

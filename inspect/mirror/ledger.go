@@ -94,17 +94,13 @@ func (l *Ledger) AddStatus(key, value []byte, at time.Time, alias string) {
 	l.Tasks = append(l.Tasks, task)
 }
 
-// rootCause returns the innermost exception of a Java stack trace. It keeps the
+// rootCause words the innermost exception of a stack trace. It keeps the
 // message only of a broker's or client's own error: others may quote a record or a secret.
 func rootCause(trace string) string {
-	exceptions := regexp.MustCompile(`(?m)^(?:\A|Caused by: )([\w.$]+)(.*)`).FindAllStringSubmatch(trace, -1)
-	if len(exceptions) == 0 {
-		return ""
-	}
-	class, message := exceptions[len(exceptions)-1][1], exceptions[len(exceptions)-1][2]
-	name := class[strings.LastIndex(class, ".")+1:]
-	if strings.HasPrefix(class, "org.apache.kafka.common.") && !regexp.MustCompile("erializ|Authentication|Config").MatchString(name) {
-		return name + strings.TrimRight(message, "\r")
+	root, _ := inspect.RootCause(trace)
+	name := root.Class[strings.LastIndex(root.Class, ".")+1:]
+	if root.Message != "" && strings.HasPrefix(root.Class, "org.apache.kafka.common.") && !regexp.MustCompile("erializ|Authentication|Config").MatchString(name) {
+		return name + ": " + root.Message
 	}
 	return name
 }
