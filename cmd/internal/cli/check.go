@@ -20,10 +20,10 @@ func newCheckCommand() *cobra.Command {
 	var check checkRun
 	cmd := &cobra.Command{
 		Use:   "check",
-		Short: "Run every check that applies, and link symptoms to their root cause",
-		Long: `Check every transaction and consumer group of a cluster. With --config, check the
-Flink jobs and the mirror that the file describes too. Problems that cause each
-other are shown as one chain, root cause first. Nothing is written.`,
+		Short: "Run every check that applies, and trace symptoms to their cause",
+		Long: `Check every transaction and consumer group of a cluster. With --config, check
+the Flink jobs and the mirror that the file describes too. Problems that cause
+each other are shown as one chain, root cause first. Nothing is written.`,
 		Example: `  fkinspect check -b broker:9092
   fkinspect check --config fkinspect.yaml -o html > incident.html`,
 		Args: cobra.NoArgs,

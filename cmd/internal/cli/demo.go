@@ -15,8 +15,8 @@ func newDemoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Inspect an embedded cluster with staged faults",
-		Long: `Start an embedded Kafka cluster and JobManager with staged faults, run 'check' on
-them over loopback, and print the report. It needs no Kafka, and exits 0.`,
+		Long: `Start an embedded Kafka cluster and JobManager with staged faults, run 'check'
+on them over loopback, and print the report. It needs no Kafka, and exits 0.`,
 		Example: `  fkinspect demo
   fkinspect demo --serve`,
 		Args: cobra.NoArgs,

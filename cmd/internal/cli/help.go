@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/pflag"
 )
 
-const helpWidth = 110
+const helpWidth = 80
 
 // sharedFlags are the flags that many commands have. Help lists them after a
 // command's own, which are the ones that its reader is looking for.

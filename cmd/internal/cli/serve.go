@@ -21,9 +21,10 @@ func newServeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Repeat 'check', and serve the result to Prometheus and browsers",
-		Long: `Repeat 'check', and serve its last result: /metrics for Prometheus, the report at
-/ and /report.json, and /healthz. A request never reaches Kafka or Flink, and
-nothing is written. The pages have no login, so it listens on loopback by default.`,
+		Long: `Repeat 'check', and serve its last result: /metrics for Prometheus, the report
+at / and /report.json, and /healthz. A request never reaches Kafka or Flink, and
+nothing is written. The pages have no login, so it listens on loopback by
+default.`,
 		Example: `  fkinspect serve -b broker:9092
   fkinspect serve --config fkinspect.yaml --listen :9739`,
 		Args: cobra.NoArgs,

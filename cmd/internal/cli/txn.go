@@ -22,7 +22,7 @@ func newTxnCommand() *cobra.Command {
 	var flink flinkFlags
 	cmd := &cobra.Command{
 		Use:   "txn",
-		Short: "Find the transactions that block consumers, or check a prefix before a deploy",
+		Short: "Find blocking transactions, or check a prefix before a deploy",
 		Long: `Scan the cluster, __consumer_offsets included, and give each open transaction a
 verdict: healthy, zombie, overdue, stuck, hanging or unverified.
 

@@ -32,8 +32,8 @@ func newWatermarkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "watermark",
 		Short: "Find the partition that holds event time back",
-		Long: `Sample the end of each partition, say which one would hold a job's watermark back
-and why, and recommend watermark settings. Several topics are taken as one
+		Long: `Sample the end of each partition, say which one would hold a job's watermark
+back and why, and recommend watermark settings. Several topics are taken as one
 source. Kafka cannot show the job's settings, so give those that you know.`,
 		Example: `  fkinspect watermark -b broker:9092 --topic clicks
   fkinspect watermark -b broker:9092 --topic clicks --group sessions \
