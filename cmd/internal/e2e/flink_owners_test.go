@@ -5,6 +5,7 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -49,7 +50,7 @@ func TestFlinkTellsASilentJobFromADeadOne(t *testing.T) {
 	kafkatest.EachFlink(t, func(t *testing.T, version kafkatest.FlinkVersion) {
 		s := newStage(t, version, nil)
 		job := s.start(kafkatest.Job{Rate: 5, HaltAt: 2, Interval: 300 * time.Millisecond})
-		job.AwaitHalt()
+		metadata := filepath.Join(strings.TrimPrefix(job.AwaitHalt(), "file:"), "_metadata")
 		ask := []string{"txn", "--topic", job.Topic, "--max-age", "1ms", "--observe", "0"}
 		assert.Equal(t, []string{"suspected txn-zombie", "suspected txn-zombie"}, txnFindings(report(t, s.kafka, ask...)))
 		overdue := []string{"confirmed txn-overdue", "confirmed txn-overdue"}
@@ -67,13 +68,14 @@ func TestFlinkTellsASilentJobFromADeadOne(t *testing.T) {
 		assert.NotContains(t, r.String(), "hunter3")
 
 		// With its checkpoint out of reach, nothing ties the job to the prefix but the user's word.
-		require.NoError(t, os.Rename(job.Dir, job.Dir+".away"))
+		// Only the file moves, as Flink would make the job's directory again for its next checkpoint.
+		require.NoError(t, os.Rename(metadata, metadata+".away"))
 		r = report(t, s.kafka, asking(job, ask...)...)
 		assert.Contains(t, txnFindings(r), "suspected txn-zombie")
 		require.Len(t, r.Gaps, 1)
 		assert.Contains(t, r.Gaps[0].Detail, "--job-prefix")
 		assert.Equal(t, overdue, txnFindings(report(t, s.kafka, asking(job, append(ask, "--job-prefix", job.Prefix)...)...)))
-		require.NoError(t, os.Rename(job.Dir+".away", job.Dir))
+		require.NoError(t, os.Rename(metadata+".away", metadata))
 
 		commit := []string{"--checkpoint", job.Dir, "--yes"}
 		write(t, s.kafka.Addr, "commit", asking(job, commit...)...).requireRefused(t, "may still commit")
