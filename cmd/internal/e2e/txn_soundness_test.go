@@ -119,6 +119,11 @@ func testMovingCoordinators(t *testing.T, c *kafkatest.Cluster) {
 		steady = append(steady, c.Writer(t, kafkatest.Name("steady")).Write(topic, i%3, 1))
 	}
 	hung := c.UnknownWriter(t, kafkatest.Name("nobody"), 987_654_321).Hang(topic, 0, 1)
+	// While its coordinator moves, franz-go may write to a partition that it has failed
+	// to add to its transaction. Unless the brokers refuse that, it is a true hang.
+	const verification = "transaction.partition.verification.enable"
+	c.SetBrokers(t, verification, "true")
+	defer c.SetBrokers(t, verification, "false")
 	startWriters(t, c, topic, 3)
 
 	var scans []result
@@ -132,7 +137,7 @@ func testMovingCoordinators(t *testing.T, c *kafkatest.Cluster) {
 	func() {
 		defer wg.Wait()
 		defer over.Store(true)
-		for range 4 {
+		for range 10 {
 			swapLeaders(t, c, "__transaction_state", topic)
 		}
 		c.Brokers[2].Stop()
