@@ -114,7 +114,7 @@ func reasonFor(err error) inspect.GapReason {
 func isMove(err error) bool {
 	return isAny(err, kerr.NotLeaderForPartition, kerr.FencedLeaderEpoch, kerr.UnknownLeaderEpoch,
 		kerr.OffsetNotAvailable, kerr.OffsetOutOfRange, kerr.UnknownTopicOrPartition, kerr.UnknownTopicID,
-		kerr.NotCoordinator, kerr.CoordinatorLoadInProgress)
+		kerr.NotCoordinator, kerr.CoordinatorLoadInProgress, errTwoCoordinators)
 }
 
 func isAny(err error, targets ...error) bool {

@@ -1,7 +1,9 @@
 package kafkax
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -18,6 +20,8 @@ const idsPerRequest = 5000
 var (
 	listIDs     = task{"list transactions", "Describe on transactional ids"}
 	describeIDs = task{"describe transactions", "Describe on the transactional id"}
+
+	errTwoCoordinators = errors.New("two brokers answer as its coordinator; if that lasts, restart the one that does not lead its partition of " + txnStateTopic)
 
 	// PrepareEpochFence is left out: it is never stored, so no listing shows it.
 	openStates = []string{string(txn.Ongoing), string(txn.PrepareCommit), string(txn.PrepareAbort)}
@@ -120,8 +124,8 @@ func (l *Layout) describe(ctx context.Context, ids []string, entries map[string]
 		}
 	}
 
-	refused := map[string]error{}
-	for _, descriptions := range onEach(slices.Collect(maps.Keys(asked)), func(b *Broker) []description {
+	refused, answerers := map[string]error{}, map[string]*Broker{}
+	for b, descriptions := range onEach(slices.Collect(maps.Keys(asked)), func(b *Broker) []description {
 		descriptions, err := b.describe(ctx, asked[b])
 		if err != nil {
 			gaps.failBroker(describeIDs, b, err)
@@ -129,10 +133,14 @@ func (l *Layout) describe(ctx context.Context, ids []string, entries map[string]
 		return descriptions
 	}) {
 		for _, d := range descriptions {
-			if d.err == nil {
-				entries[d.entry.ID] = d.entry
-			} else {
-				refused[d.entry.ID] = d.err
+			switch id := d.entry.ID; {
+			case d.err != nil:
+				refused[id] = cmp.Or(refused[id], d.err)
+			case cmp.Or(answerers[id], b) != b:
+				delete(entries, id)
+				refused[id] = errTwoCoordinators
+			default:
+				entries[id], answerers[id] = d.entry, b
 			}
 		}
 	}

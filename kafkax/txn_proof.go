@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -19,6 +20,9 @@ import (
 // partition again. If the leader holds the same producer id open at the same
 // offset both times, that transaction was open all along. Had a coordinator
 // known of it, the read in between would have shown so. No age is involved.
+//
+// A broker's word alone does not make it the coordinator. On Kafka 3, one that is
+// deposed while it loads answers from that state until it next leads (KAFKA-18137).
 
 // A claim is a broker's word that one of its ids has a producer id.
 type claim struct {
@@ -34,12 +38,19 @@ type proof struct {
 	// loading reports that a broker was taking over a coordinator partition. The
 	// one that gives it up may still answer, with what it knew before.
 	loading bool
-	again   map[txn.Writer]txn.Write
-	reread  map[inspect.Partition]bool
+	// seated holds the coordinator partitions whose leader, before it was asked, knew that it led.
+	seated map[inspect.Partition]int64
+	again  map[txn.Writer]txn.Write
+	reread map[inspect.Partition]bool
 	// led holds the partitions whose leader afterwards still led at its first epoch.
 	// A follower answers DescribeProducers too, from a log that may trail.
 	led   map[inspect.Partition]int64
 	after *Layout // nil if it could not be read
+}
+
+func (p proof) isSeated(coordinator int) bool {
+	_, seated := p.seated[inspect.Partition{Topic: txnStateTopic, Number: int32(coordinator)}]
+	return seated
 }
 
 // prove settles the writes that no open transaction accounts for. On a busy
@@ -53,8 +64,8 @@ func (s *scan) prove(ctx context.Context, suspects []txn.Write) []txn.Orphan {
 	var orphans []txn.Orphan
 	for _, write := range suspects {
 		claims := p.claims[write.ProducerID]
-		if i := slices.IndexFunc(claims, func(c claim) bool { return c.entry.Holds(write.Partition) }); i >= 0 {
-			s.first.IDs[claims[i].entry.ID] = claims[i].entry
+		if c, ok := s.layout.rightful(claims); ok && c.entry.Holds(write.Partition) {
+			s.first.IDs[c.entry.ID] = c.entry
 			continue
 		}
 		if again, open := p.again[write.Writer]; open && again.StartOffset == write.StartOffset {
@@ -85,7 +96,15 @@ func (s *scan) gatherProof(ctx context.Context, suspects []txn.Write) proof {
 
 	var p proof
 	var err error
-	read := func() { p.claims, err = s.layout.claims(ctx, slices.Collect(maps.Keys(producers))) }
+	var unlogged gapLog // a failure here becomes the doubt of an orphan, which is a gap
+	var seating sync.WaitGroup
+	seating.Go(func() {
+		p.seated = s.layout.offsets(ctx, s.layout.Partitions([]string{txnStateTopic}), endOffset, &unlogged)
+	})
+	read := func() {
+		seating.Wait()
+		p.claims, err = s.layout.claims(ctx, slices.Collect(maps.Keys(producers)))
+	}
 	if len(s.access.hiddenIDs) > 0 {
 		read() // the listings are incomplete whoever owns the partitions
 	} else {
@@ -94,8 +113,6 @@ func (s *scan) gatherProof(ctx context.Context, suspects []txn.Write) proof {
 
 	p.loading = errors.Is(err, kerr.CoordinatorLoadInProgress)
 
-	// A failure here becomes the doubt of an orphan, which is a gap.
-	var unlogged gapLog
 	p.again, p.reread = s.layout.openWrites(ctx, partitions, &unlogged)
 	p.led = s.layout.offsets(ctx, partitions, endOffset, &unlogged)
 	p.after, _ = s.cluster.Layout(ctx, append(slices.Collect(maps.Keys(inspect.ByTopic(partitions))), txnStateTopic))
@@ -133,6 +150,16 @@ func (l *Layout) claims(ctx context.Context, producers []int64) (map[int64][]cla
 	return claims, errors.Join(errs...)
 }
 
+// rightful returns the claim of the id's coordinator or, if the layout hides who that is, the only claim.
+func (l *Layout) rightful(claims []claim) (claim, bool) {
+	for _, c := range claims {
+		if leader, visible := l.coordinator(c.entry.ID); leader.Broker == c.broker || !visible && len(claims) == 1 {
+			return c, true
+		}
+	}
+	return claim{}, false
+}
+
 // doubt says what is missing from the proof that a write hangs.
 func (s *scan) doubt(p proof, write txn.Write) txn.Doubt {
 	_, led := p.led[write.Partition]
@@ -140,12 +167,16 @@ func (s *scan) doubt(p proof, write txn.Write) txn.Doubt {
 		return txn.DoubtLeader
 	}
 
+	coordinators := s.layout.Topics[txnStateTopic].Leaders
+
 	// A producer id belongs to one transactional id. Once that id's coordinator
 	// has spoken, it does not matter what the others hold, or hide.
 	if claims := p.claims[write.ProducerID]; len(claims) > 0 {
-		before, visible := s.layout.coordinator(claims[0].entry.ID)
-		after, _ := p.after.coordinator(claims[0].entry.ID)
-		if len(claims) > 1 || p.loading || before != after || visible && before.Broker != claims[0].broker {
+		id := claims[0].entry.ID
+		before, visible := s.layout.coordinator(id)
+		after, _ := p.after.coordinator(id)
+		seated := !visible || p.isSeated(coordinatorPartition(id, len(coordinators)))
+		if _, ok := s.layout.rightful(claims); !ok || !seated || len(claims) > 1 || p.loading || before != after {
 			return txn.DoubtCoordinator
 		}
 		return txn.Proven
@@ -154,7 +185,7 @@ func (s *scan) doubt(p proof, write txn.Write) txn.Doubt {
 	switch {
 	case len(s.access.hiddenIDs) > 0:
 		return txn.DoubtHidden
-	case !p.complete || !slices.Equal(s.layout.Topics[txnStateTopic].Leaders, p.after.Topics[txnStateTopic].Leaders):
+	case !p.complete || len(p.seated) < len(coordinators) || !slices.Equal(coordinators, p.after.Topics[txnStateTopic].Leaders):
 		return txn.DoubtCoordinator
 	case s.access.denyRulesUnknown:
 		return txn.DoubtDenyRule

@@ -90,24 +90,8 @@ func (c *Cluster) SetTopic(tb testing.TB, topic, name, value string) {
 	altered, err := c.Admin.AlterTopicConfigs(tb.Context(), []kadm.AlterConfig{{Name: name, Value: &value}}, topic)
 	require.NoError(tb, err)
 	require.NoError(tb, altered[0].Err)
-	awaitSetting(tb, name, value, func() (kadm.ResourceConfigs, error) { return c.Admin.DescribeTopicConfigs(tb.Context(), topic) })
-}
-
-// SetBrokers changes a dynamic setting of every broker, and waits until each reports it.
-func (c *Cluster) SetBrokers(tb testing.TB, name, value string) {
-	tb.Helper()
-	altered, err := c.Admin.AlterBrokerConfigs(tb.Context(), []kadm.AlterConfig{{Name: name, Value: &value}})
-	require.NoError(tb, err)
-	require.NoError(tb, altered[0].Err)
-	for _, b := range c.Brokers {
-		awaitSetting(tb, name, value, func() (kadm.ResourceConfigs, error) { return c.Admin.DescribeBrokerConfigs(tb.Context(), b.ID) })
-	}
-}
-
-func awaitSetting(tb testing.TB, name, value string, describe func() (kadm.ResourceConfigs, error)) {
-	tb.Helper()
 	Await(tb, name+" to change", func() error {
-		described, err := describe()
+		described, err := c.Admin.DescribeTopicConfigs(tb.Context(), topic)
 		if err != nil {
 			return err
 		}

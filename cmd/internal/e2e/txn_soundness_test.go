@@ -107,6 +107,7 @@ func TestSickCluster(t *testing.T) {
 			"offsets.topic.replication.factor":         "3",
 		}})
 		t.Run("coordinators move and a broker restarts", func(t *testing.T) { testMovingCoordinators(t, c) })
+		t.Run("a deposed coordinator still answers", func(t *testing.T) { testDeposedCoordinator(t, c) })
 		t.Run("a broker is frozen, then stopped", func(t *testing.T) { testLostBroker(t, c) })
 	})
 }
@@ -119,11 +120,6 @@ func testMovingCoordinators(t *testing.T, c *kafkatest.Cluster) {
 		steady = append(steady, c.Writer(t, kafkatest.Name("steady")).Write(topic, i%3, 1))
 	}
 	hung := c.UnknownWriter(t, kafkatest.Name("nobody"), 987_654_321).Hang(topic, 0, 1)
-	// While its coordinator moves, franz-go may write to a partition that it has failed
-	// to add to its transaction. Unless the brokers refuse that, it is a true hang.
-	const verification = "transaction.partition.verification.enable"
-	c.SetBrokers(t, verification, "true")
-	defer c.SetBrokers(t, verification, "false")
 	startWriters(t, c, topic, 3)
 
 	var scans []result
@@ -171,6 +167,7 @@ func swapLeaders(t *testing.T, c *kafkatest.Cluster, names ...string) {
 	t.Helper()
 	topics, err := c.Admin.ListTopicsWithInternal(t.Context(), names...)
 	require.NoError(t, err)
+	coordinators := awaitCoordinators(t, c, nil)
 	var order kadm.AlterPartitionAssignmentsReq
 	topics.EachPartition(func(p kadm.PartitionDetail) {
 		replicas := slices.Clone(p.Replicas)
@@ -194,6 +191,23 @@ func swapLeaders(t *testing.T, c *kafkatest.Cluster, names ...string) {
 		})
 		return err
 	})
+	// A Kafka 3 coordinator that is deposed before it has loaded lets writers leave true hangs (KAFKA-18137).
+	awaitCoordinators(t, c, coordinators)
+}
+
+// awaitCoordinators waits until every broker has loaded its ids, and none has one that it had before.
+func awaitCoordinators(t *testing.T, c *kafkatest.Cluster, before kadm.ListedTransactions) (now kadm.ListedTransactions) {
+	t.Helper()
+	kafkatest.Await(t, "the coordinators to load", func() (err error) {
+		now, err = c.Admin.ListTransactions(t.Context(), nil, nil)
+		for id, old := range before {
+			if moved, listed := now[id]; !listed || moved.Coordinator == old.Coordinator {
+				return errors.Join(err, fmt.Errorf("%s has not moved", id))
+			}
+		}
+		return err
+	})
+	return now
 }
 
 func testLostBroker(t *testing.T, c *kafkatest.Cluster) {
