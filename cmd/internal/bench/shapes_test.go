@@ -38,10 +38,15 @@ func (c command) on(b *testing.B, addr string, more ...string) job {
 	return fkinspect(b, c.expect, slices.Concat(c.args, []string{"-b", addr, "--observe", "0"}, more)...)
 }
 
-var shapes = []struct {
+// A shape is a cluster that stresses one dimension.
+type shape struct {
 	name  string
 	start func(*testing.B) *kafkatest.Cluster
-}{
+}
+
+var smallestAndLargest = []shape{shapes[0], shapes[len(shapes)-1]}
+
+var shapes = []shape{
 	{"tiny", tinyCluster},
 	{"dead-producers", func(b *testing.B) *kafkatest.Cluster {
 		c := tinyCluster(b)
@@ -127,16 +132,27 @@ func reportCost(b *testing.B, c *kafkatest.Cluster, command command) {
 
 // BenchmarkFormats times each command in each format, on the smallest and the largest cluster.
 func BenchmarkFormats(b *testing.B) {
-	ends := map[string]string{"json": `"schema"`, "junit": "</testsuites>", "html": "</html>", "prometheus": "# TYPE fkinspect_"}
-	for _, i := range []int{0, len(shapes) - 1} {
-		b.Run(shapes[i].name, func(b *testing.B) {
-			c := shapes[i].start(b)
+	for _, shape := range smallestAndLargest {
+		b.Run(shape.name, func(b *testing.B) {
+			c := shape.start(b)
 			for _, command := range commands {
-				for _, format := range []string{"json", "junit", "html", "prometheus"} {
-					command.expect = ends[format]
-					b.Run(command.name+"/"+format, func(b *testing.B) { alone(b, command.on(b, c.Addr, "-o", format)) })
-				}
+				b.Run(command.name, func(b *testing.B) {
+					eachFormat(b, command.expect, func(b *testing.B, format, expect string) {
+						command.expect = expect
+						alone(b, command.on(b, c.Addr, "-o", format))
+					})
+				})
 			}
 		})
+	}
+}
+
+// eachFormat runs a benchmark for each format, with a text that shows the output to be whole.
+func eachFormat(b *testing.B, inTable string, run func(b *testing.B, format, expect string)) {
+	b.Helper()
+	for _, row := range [][2]string{
+		{"table", inTable}, {"json", `"schema"`}, {"junit", "</testsuites>"}, {"html", "</html>"}, {"prometheus", "# TYPE fkinspect_"},
+	} {
+		b.Run(row[0], func(b *testing.B) { run(b, row[0], row[1]) })
 	}
 }
