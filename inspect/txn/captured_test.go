@@ -83,3 +83,21 @@ func TestCapturedJobsShowTheirLifeAndSettings(t *testing.T) {
 		})
 	}
 }
+
+// Two real jobs in step passed through these listings, in which only the epochs differ from one job's.
+func TestEachPhaseOfALockstepIsWatched(t *testing.T) {
+	const commits = "p-0-7 CompleteCommit epoch=1 start=-2s\np-0-8 CompleteCommit epoch=1 start=-1s\n"
+	for listing, watched := range map[string]bool{
+		"p-0-9 Empty epoch=1\np-0-10 Ongoing epoch=0 start=-300ms topic=t1": true,
+		"p-0-9 Empty epoch=3\np-0-10 Ongoing epoch=1 start=-200ms topic=t1": true,
+		"p-0-9 Empty epoch=1\np-0-10 Empty epoch=0":                         true,
+		"p-0-9 Ongoing epoch=1 start=-5ms topic=t1\np-0-10 Empty epoch=0":   true,
+		// One job under transaction version 2, where a commit raises the epoch.
+		"p-0-9 Ongoing epoch=0 start=-5ms topic=t1":                         false,
+		"p-0-9 Empty epoch=0\np-0-10 Ongoing epoch=0 start=-300ms topic=t1": false,
+	} {
+		s := sinkIn(gate(Deploy{Upgrade: true}), parseListing(t, commits+listing))
+		assert.Equal(t, watched, s.unsettled, listing)
+		assert.Empty(t, s.Collision, listing)
+	}
+}

@@ -40,6 +40,9 @@ func (s *Sink) disturbed(named bool) bool {
 	if s.Pooling {
 		return s.watched < max(quietIntervals*s.Interval, poolingWatch)
 	}
+	if slices.ContainsFunc(s.lanes(), lane.followed) || s.newestLane.above(s.newest.n-2).level() {
+		return true
+	}
 	ahead := s.newestLane.above(s.newest.n)
 	// Under transaction version 2, a commit raises the epoch too.
 	touched := s.newest.last.Epoch > 1 || s.newest.last.Epoch > 0 && s.newest.last.State == Ongoing
@@ -54,4 +57,30 @@ func (s *Sink) disturbed(named bool) bool {
 	return named && slices.ContainsFunc(s.lanes(), func(l lane) bool {
 		return len(l.where(func(id slot) bool { return id.last.State == Ongoing })) > 1
 	})
+}
+
+// followed reports whether the id just below an open one was seen initialised
+// more often, and not committed. A second writer one step behind leaves that
+// between taking an id and writing to it. So may a restart that finds no input.
+func (l lane) followed() bool {
+	for i := 1; i < len(l); i++ {
+		open := slices.IndexFunc(l[i].seen, func(e Entry) bool { return e.State == Ongoing })
+		if open >= 0 && l[i-1].n+1 == l[i].n &&
+			slices.ContainsFunc(l[i-1].seen, func(e Entry) bool { return e.State == Empty && e.Epoch > l[i].seen[open].Epoch }) {
+			return true
+		}
+	}
+	return false
+}
+
+// level reports whether an id that is not yet committed has been initialised again,
+// as often as the commit before it. A restart leaves epochs that fall, and two writers in step do not.
+func (l lane) level() bool {
+	for i := 1; i < len(l); i++ {
+		before, e := l[i-1].last, l[i].last
+		if before.State == CompleteCommit && (e.State == Empty || e.State == Ongoing) && e.Epoch > 0 && e.Epoch == before.Epoch {
+			return true
+		}
+	}
+	return false
 }

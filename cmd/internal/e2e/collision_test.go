@@ -19,7 +19,8 @@ func (s stack) runOther(t *testing.T, job kafkatest.Job) *kafkatest.RunningJob {
 }
 
 // requireCollision requires it of the gate and of the plain scan, in one run each.
-// A run is excused only if Flink says that a job was down during it.
+// A run is excused if Flink says that a job was down during it. So is one that fails
+// on a hang: a fenced connector 3.4 may write on where no coordinator sees it.
 func (s stack) requireCollision(t *testing.T, name string, first, second *kafkatest.RunningJob) {
 	t.Helper()
 	job := first.Job
@@ -32,7 +33,8 @@ func (s stack) requireCollision(t *testing.T, name string, first, second *kafkat
 		kafkatest.Await(t, "a run with both jobs up", func() error {
 			before := []kafkatest.JobStatus{first.Status(), second.Status()}
 			r := report(t, s.Cluster, append([]string{"txn", "--topic", job.Topic, "--observe", "20s"}, args...)...)
-			if len(r.of("prefix-collision")) == 0 && (wasDown(first, before[0]) || wasDown(second, before[1])) {
+			hung := r.exit == 1 && len(r.of("txn-hanging")) > 0
+			if len(r.of("prefix-collision")) == 0 && (hung || wasDown(first, before[0]) || wasDown(second, before[1])) {
 				return errors.New(r.String())
 			}
 			require.Len(t, r.of("prefix-collision"), 1, r)
